@@ -1,0 +1,1 @@
+"""ascendsim: a cycle-approximate simulator and checker for Ascend AI core kernels."""

@@ -1,0 +1,1 @@
+"""The chip: its description, its instruction table and its timing."""

@@ -1,0 +1,1 @@
+"""The timing pass: a recorded program played on SimPy."""

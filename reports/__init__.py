@@ -1,0 +1,1 @@
+"""Pure functions of a finished run: tables, diagnosis, pictures and exports."""

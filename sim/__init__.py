@@ -1,0 +1,1 @@
+"""Running a kernel: the two front ends, lowering, values and checks."""
