@@ -18,7 +18,14 @@ from ascendsim.models.errors import InputError
 _COMMON = ("-std=gnu++17", "-O0", "-g1", "-fno-omit-frame-pointer", "-w", "-fPIE", "-ffp-contract=off", "-fsigned-char")
 # Kernels are written for a permissive compiler.
 _GCC = ("-fpermissive", "-Wno-narrowing", "-fmax-errors=5", "-fno-diagnostics-show-caret")
-_CLANG = ("-Wno-everything", "-fms-extensions", "-ferror-limit=5", "-fno-caret-diagnostics", "-gdwarf-4")
+_CLANG = (
+    "-Wno-everything",
+    "-fms-extensions",
+    "-ferror-limit=5",
+    "-fno-caret-diagnostics",
+    "-gdwarf-4",
+    "-fno-strict-return",
+)
 
 _OUR_HEADERS = str(Path(__file__).parent.parent)
 _PLACE = re.compile(r"^(?P<file>[^\n]+?):(?P<line>\d+):(?:\d+:)? +(?P<text>.*)$", re.MULTILINE)

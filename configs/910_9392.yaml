@@ -1,0 +1,2 @@
+# Ascend 910_9392 (Atlas A3).
+extends: 910b1

@@ -1,0 +1,67 @@
+# Ascend 910B1, and the base of every other chip. Each number is marked specified, measured, fitted or assumed.
+clock_mhz: 1850                 # specified
+vector_cores: 48                # specified
+cube_cores: 24                  # specified
+ub_bytes: 196608                # specified
+ub_host_bytes: 196352           # specified
+ub_scratch_bytes: 8192          # specified
+
+gm:
+  bandwidth_gbps: 1514          # fitted
+  latency_cycles: 438           # fitted
+  credit_us: 2                  # assumed
+
+l2:
+  size_mib: 192                 # specified
+  usable_mib: 160               # measured
+  line_bytes: 512               # specified
+  bandwidth_gbps: 5405          # fitted
+  latency_cycles: 189           # fitted
+  write_latency_cycles: 158     # fitted
+  writeback_cost: 1.45          # measured
+
+dma:
+  read_bytes_per_cycle: 128     # measured
+  write_bytes_per_cycle: 88     # fitted
+  issue_cycles: 9               # measured
+  requests_in_flight: 60        # fitted
+
+vector:
+  call_cycles: 22               # fitted
+  latency_cycles: 0             # assumed
+  repeat_cycles:
+    simple: 1                   # specified
+    transcendental_16: 4        # specified
+    transcendental_32: 2        # specified
+    divide: 4                   # measured
+    multiply_add: 6             # measured
+    reduce_repeat: 7            # specified
+    reduce_block_16: 7          # specified
+    reduce_block_32: 1          # specified
+    gather_16: 24               # measured
+    gather_32: 12               # measured
+    gather_mask: 2              # specified
+    sort: 16                    # specified
+
+scalar:
+  queue_depth: 32               # assumed
+  flag_hop_cycles: 6            # fitted
+  cross_core_cycles: 400        # assumed
+  cache_bytes: 32768            # specified
+  cache_line_bytes: 64          # specified
+  call_cycles:
+    flag: 1                     # assumed
+    call: 9                     # fitted
+    padded_copy: 21             # fitted
+    init_buffer: 21             # fitted
+    ub_read: 14                 # fitted
+    ub_write: 6                 # assumed
+    gm_hit: 10                  # measured
+    gm_miss: 170                # measured
+
+launch:
+  task_us: 0.554                # fitted
+  per_core_us: 0.026            # fitted
+  block_start_cycles: 791       # fitted
+  cold_start_cycles: 2129       # fitted
+  first_launch_us: 5.5          # fitted

@@ -1,0 +1,3 @@
+# Ascend 910B2.
+extends: 910b1
+clock_mhz: 1800                 # specified

@@ -1,0 +1,155 @@
+"""A chip's description, and how it is loaded from YAML. Times are core cycles unless the name says otherwise."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from ascendsim.models import documents
+from ascendsim.models.errors import InputError, suggest
+
+FORMAT_VERSION = 1
+
+
+def _within(low: float, high: float) -> Any:
+    return field(metadata={"range": (low, high)})
+
+
+def _cycles() -> Any:
+    return _within(0, 1_000_000)
+
+
+@dataclass(frozen=True)
+class Gm:
+    bandwidth_gbps: float = _within(1, 1_000_000)
+    latency_cycles: float = _cycles()
+    credit_us: float = _within(0, 1000)  # how much idle time a burst of requests may make up for
+
+
+@dataclass(frozen=True)
+class L2:
+    size_mib: int = _within(1, 65_536)
+    usable_mib: float = _within(1, 65_536)
+    line_bytes: int = _within(32, 65_536)
+    bandwidth_gbps: float = _within(1, 1_000_000)
+    latency_cycles: float = _cycles()
+    write_latency_cycles: float = _cycles()
+    writeback_cost: float = _within(0, 100)  # GM time of a byte written back, relative to a byte read
+
+
+@dataclass(frozen=True)
+class Dma:
+    read_bytes_per_cycle: float = _within(1, 65_536)
+    write_bytes_per_cycle: float = _within(1, 65_536)
+    issue_cycles: float = _cycles()
+    requests_in_flight: float = _within(1, 65_536)
+
+
+@dataclass(frozen=True)
+class Vector:
+    call_cycles: float = _cycles()
+    latency_cycles: float = _cycles()
+    repeat_cycles: dict[str, float]  # by cost class; a class may have a `_16` or `_32` entry for one width
+
+
+@dataclass(frozen=True)
+class Scalar:
+    queue_depth: int = _within(1, 65_536)
+    flag_hop_cycles: float = _cycles()
+    cross_core_cycles: float = _cycles()
+    cache_bytes: int = _within(64, 1 << 24)
+    cache_line_bytes: int = _within(8, 4096)
+    call_cycles: dict[str, float]  # by kind of call
+
+
+@dataclass(frozen=True)
+class LaunchCost:
+    task_us: float = _within(0, 1000)
+    per_core_us: float = _within(0, 1000)
+    block_start_cycles: float = _cycles()
+    cold_start_cycles: float = _cycles()
+    first_launch_us: float = _within(0, 1000)
+
+
+@dataclass(frozen=True)
+class Chip:
+    name: str
+    clock_mhz: float = _within(1, 100_000)
+    vector_cores: int = _within(1, 512)
+    cube_cores: int = _within(0, 512)
+    ub_bytes: int = _within(1024, 1 << 19)
+    ub_host_bytes: int = _within(1024, 1 << 19)  # what host tiling code is told
+    ub_scratch_bytes: int = _within(0, 1 << 19)  # at the top of UB, used by a few calls
+    gm: Gm
+    l2: L2
+    dma: Dma
+    vector: Vector
+    scalar: Scalar
+    launch: LaunchCost
+
+    def bytes_per_cycle(self, gbps: float) -> float:
+        return gbps * 1000 / self.clock_mhz
+
+
+ChipSpec = Chip | str | os.PathLike[str]
+
+
+def shipped_chips() -> dict[str, Path]:
+    from ascendsim import configs
+
+    return {path.stem: path for path in sorted(Path(configs.__file__).parent.glob("*.yaml"))}
+
+
+def load_chip(hw: ChipSpec = "910b2", settings: Mapping[str, object] | None = None) -> Chip:
+    """A shipped chip or a chip file, with `settings` such as {"gm.bandwidth_gbps": 1200} laid over it."""
+    if isinstance(hw, Chip) and not settings:
+        return hw
+    data = _as_dict(hw) if isinstance(hw, Chip) else _read(os.fspath(hw), Path(), "", ())
+    for key, value in (settings or {}).items():
+        change: Any = documents.Text(str(value), "--set")
+        for part in reversed(key.split(".")):
+            change = {documents.Text(part, "--set"): change}
+        data = documents.merge(data, change)
+    chip = documents.build(Chip, data, hw.name if isinstance(hw, Chip) else os.fspath(hw))
+    _check_cost_tables(data)
+    return chip
+
+
+def _as_dict(section: Any) -> dict[str, Any]:
+    return {
+        key: _as_dict(item) if hasattr(item, "__dataclass_fields__") else item for key, item in vars(section).items()
+    }
+
+
+def _read(name: str, folder: Path, place: str, seen: tuple[Path, ...]) -> dict[str, Any]:
+    shipped = shipped_chips()
+    path = shipped.get(name.lower().removeprefix("ascend")) or folder / name
+    if not path.is_file():
+        raise InputError(f"{place}no chip or chip file '{name}'; {suggest(name, shipped)}")
+    if path.resolve() in seen or len(seen) > documents.MAX_DEPTH:
+        raise InputError(f"{place}'extends' goes round in a circle through {path}")
+    data = documents.read(path)
+    version = documents.build(int, data.pop("version", FORMAT_VERSION), str(path), "version")
+    if version != FORMAT_VERSION:
+        raise InputError(f"{path}: format version {version} is unknown; this release reads version {FORMAT_VERSION}")
+    data.setdefault("name", path.stem)
+    if "extends" not in data:
+        return data
+    parent = documents.build(str, data.pop("extends"), str(path), "extends")
+    return documents.merge(_read(parent, path.parent, f"{path}: ", (*seen, path.resolve())), data)
+
+
+def _check_cost_tables(data: dict[str, Any]) -> None:
+    """The tables are open mappings, so their names are checked against the base chip's."""
+    base = documents.read(shipped_chips()["910b1"])
+    for section, table in (("vector", "repeat_cycles"), ("scalar", "call_cycles")):
+        given, known = data[section][table], base[section][table]
+        for name, value in given.items():
+            subject = f"{getattr(value, 'place', data['name'])}: "
+            if name not in known:
+                raise InputError(f"{subject}unknown key '{section}.{table}.{name}'; {suggest(name, known)}")
+            if not 0 <= documents.build(float, value, "") <= 1_000_000:
+                raise InputError(f"{subject}'{section}.{table}.{name}' must be from 0 to 1,000,000, not {value}")
+        if missing := known.keys() - given.keys():
+            raise InputError(f"{data['name']}: '{section}.{table}.{min(missing)}' is missing")

@@ -1,0 +1,169 @@
+"""Lowering one call to instructions. The result depends only on the inputs and the core's modes, so it is reused."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ascendsim.models.chip import Chip
+from ascendsim.models.dtypes import CPP_NAMES, Array, DType, name_of
+from ascendsim.models.footprint import BLOCK_BYTES, REPEAT_BYTES, bitmap
+from ascendsim.models.instruction import WORK, Fault, Instruction, Walk, Work, scalar_call
+from ascendsim.models.isa.operands import Lanes, Operand
+from ascendsim.models.isa.table import Form
+from ascendsim.models.pipes import V
+from ascendsim.models.tensors import REGISTERS
+
+FULL_MASK = (1 << 128) - 1
+MAX_REPEATS = 255
+
+
+class Modes(NamedTuple):
+    """A core's control registers."""
+
+    counter_mode: bool = False
+    mask: int = FULL_MASK  # in counter mode, the low word is the element count
+    atomic: str | None = None  # add, max or min
+    atomic_dtype: str = "float32"
+    deq_scale: float = 1.0
+    pad_value: bytes = b""
+
+
+class Plan(NamedTuple):
+    steps: tuple[Instruction, ...]
+    modes: Modes | None  # afterwards, if they changed
+    answer: Callable[[Array], Any] | None  # what the call returns, from UB once its steps are done
+
+
+def lower(form: Form, inputs: tuple[Any, ...], modes: Modes, chip: Chip) -> Plan:
+    call = Call(form.row.name, modes, chip, form.row.dtypes)
+    form.builder(call, **dict(zip(form.names, inputs, strict=True)))
+    if call.faults or not call.steps:
+        call.emit(Instruction(call.name, 0, WORK) if call.faults else scalar_call(call.name, "flag"))
+    return Plan(tuple(call.steps), None if call.modes == modes else call.modes, call.answer)
+
+
+def scalar_of(dtype: DType, value: Any) -> Array:
+    """A scalar operand as the chip would hold it: rounded, or wrapped round."""
+    return np.asarray(value).astype(dtype)
+
+
+class Call:
+    """What a row's builder works with."""
+
+    def __init__(self, name: str, modes: Modes, chip: Chip, dtypes: str = "") -> None:
+        self.name, self.modes, self.chip, self.dtypes = name, modes, chip, dtypes
+        self.steps: list[Instruction] = []
+        self.faults: list[Fault] = []
+        self.answer: Callable[[Array], Any] | None = None
+
+    def fault(self, kind: str, message: str, severity: str = "error") -> None:
+        """Report a fault with the next instruction. The message follows the call's name."""
+        self.faults.append(Fault(kind, severity, f"{self.name} {message}"))
+
+    def check_dtype(self, dtype: DType, allowed: str = "") -> bool:
+        names = (allowed or self.dtypes).split()
+        if name_of(dtype) not in names:
+            given, choices = CPP_NAMES.get(name_of(dtype), dtype), ", ".join(CPP_NAMES[name] for name in names)
+            self.fault("bad-operand", f"does not take {given} on this chip; use {choices}")
+        return name_of(dtype) in names
+
+    def check_range(self, what: str, value: int, low: int, high: int) -> bool:
+        if not low <= value <= high:
+            self.fault("bad-operand", f"has {what} {value}, but it must be from {low} to {high}")
+        return low <= value <= high
+
+    def lanes(
+        self,
+        element_bits: int,
+        count: int | None = None,
+        mask: int | tuple[int, ...] = 0,
+        repeat_time: int = 0,
+        is_set_mask: bool = True,
+    ) -> Lanes:
+        """The lanes of a call with a count, or with a mask and repeats, and its effect on the mask register."""
+        width = REPEAT_BYTES * 8 // element_bits
+        if count is not None and is_set_mask:
+            self.modes = self.modes._replace(counter_mode=False, mask=FULL_MASK)
+            return self._counted(count, width)
+        if is_set_mask:
+            self.set_mask(mask, width)
+        if self.modes.counter_mode:
+            return self._counted(self.modes.mask & 0xFFFF_FFFF, width)
+        if count is not None:
+            return Lanes.masked(self.modes.mask, 1, width)
+        self.check_range("a repeat count of", repeat_time, 0, MAX_REPEATS)
+        return Lanes.masked(self.modes.mask, int(repeat_time) & MAX_REPEATS, width)
+
+    def set_mask(self, mask: int | tuple[int, ...], width: int) -> None:
+        """Set the mask register from a lane count or from two words, low word first."""
+        if isinstance(mask, tuple):
+            value = sum(int(word) % 2**64 << 64 * at for at, word in enumerate(mask[:2]))
+        else:
+            value = int(mask) if self.modes.counter_mode else (1 << max(0, min(int(mask), width))) - 1
+        self.modes = self.modes._replace(mask=value)
+
+    def _counted(self, count: int, width: int) -> Lanes:
+        return Lanes.counted(int(count) if self.check_range("a count of", count, 0, REGISTERS) else 0, width)
+
+    def vector(
+        self,
+        compute: Callable[[Array, Any], object],
+        reads: Sequence[Operand],
+        writes: Sequence[Operand],
+        cost: str,
+        element_bits: int,
+        repeats: int,
+        **details: Any,
+    ) -> None:
+        """Emit one pass of the vector unit."""
+        walks = tuple(
+            Walk(operand.tensor.address, *operand.strides, written)
+            for written, operands in ((False, reads), (True, writes))
+            for operand in operands
+            if operand.strides
+        )
+        work = (Work(cost, element_bits, repeats, walks),)
+        self.emit(Instruction(self.name, int(V), WORK, work=work, compute=compute, **details), reads, writes)
+
+    def emit(self, instruction: Instruction, reads: Sequence[Operand] = (), writes: Sequence[Operand] = ()) -> None:
+        """Emit an instruction, with the footprints of its UB operands, after checking their alignment and bounds."""
+        if reads or writes:
+            for operand in writes:
+                self._check(operand, "writes")
+            for operand in reads:
+                self._check(operand, "reads")
+            operands = (*writes, *reads)
+            instruction.buffers = tuple(dict.fromkeys(operand.tensor.buffer for operand in operands))
+            if all(0 <= operand.tensor.address <= operand.end <= REGISTERS for operand in operands):
+                instruction.reads = tuple(footprint for operand in reads for footprint in operand.footprints)
+                instruction.writes = tuple(footprint for operand in writes for footprint in operand.footprints)
+                instruction.read_blocks = bitmap(instruction.reads, BLOCK_BYTES)
+                instruction.write_blocks = bitmap(instruction.writes, BLOCK_BYTES)
+            else:
+                instruction.compute = instruction.exact = None
+        if self.faults:
+            instruction.faults, self.faults = tuple(self.faults), []
+        self.steps.append(instruction)
+
+    def _check(self, operand: Operand, verb: str) -> None:
+        if not operand.footprints:
+            return
+        address, end, buffer = operand.tensor.address, operand.end, operand.tensor.buffer
+        if address % operand.alignment:
+            self.fault(
+                "misaligned",
+                f"{verb} at UB address {address}, {address % operand.alignment} bytes into a {operand.alignment}-byte "
+                f"block; make the tensor's offset a multiple of {operand.alignment} bytes",
+            )
+        where = f"{verb} UB bytes {address} to {end}"
+        if address < 0 or end > self.chip.ub_bytes:
+            self.fault("out-of-bounds", f"{where}, but UB has {self.chip.ub_bytes} bytes; use smaller tiles")
+        elif address < buffer.address or end > buffer.end:
+            # A stray read harms nothing unless its lanes are used, and then the other checks see it.
+            self.fault(
+                "out-of-bounds",
+                f"{where}, outside its {buffer.nbytes}-byte buffer at {buffer.address} to {buffer.end}; "
+                "enlarge the buffer or shorten the access",
+                "error" if verb == "writes" else "warning",
+            )

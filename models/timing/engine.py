@@ -1,0 +1,83 @@
+"""Plays a program on a chip."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import simpy
+
+from ascendsim.models.chip import Chip
+from ascendsim.models.instruction import Instruction
+from ascendsim.models.program import Program
+from ascendsim.models.rendezvous import Rendezvous
+from ascendsim.models.timing.core import BlockRun, PipeTimes, Process, Shared
+from ascendsim.models.timing.costs import cost
+from ascendsim.models.timing.memory import L2Cache, Memory
+
+Cache = Literal["cold", "warm", "first-launch"]
+
+
+@dataclass(frozen=True, slots=True)
+class BlockTimes:
+    core: int
+    start: float
+    end: float
+    finished: bool
+    pipes: list[PipeTimes]
+
+
+@dataclass(frozen=True, slots=True)
+class Schedule:
+    """The times of a launch, in cycles. In a launch that hangs, blocks that never started are left out."""
+
+    blocks: dict[int, BlockTimes]
+    hung: bool
+    startup_cycles: float  # of a core's first block, before its first instruction
+    overhead_us: float  # of the task, outside the cores
+    gm_bytes: float  # the load on GM itself: misses, bypassing copies and write-backs
+    l2_bytes: float
+
+    def task_us(self, chip: Chip) -> float:
+        return max(block.end for block in self.blocks.values()) / chip.clock_mhz + self.overhead_us
+
+
+def simulate(program: Program, chip: Chip, cache: Cache = "cold") -> Schedule:
+    l2 = L2Cache(chip)
+    if cache == "warm":
+        _play(program, chip, cache, l2)  # the launch before this one
+    return _play(program, chip, cache, l2)
+
+
+def _play(program: Program, chip: Chip, cache: Cache, l2: L2Cache) -> Schedule:
+    env, memory = simpy.Environment(), Memory(chip, l2)
+    distinct: set[Instruction] = set().union(*(block.instructions for block in program))
+    costs = {instruction: cost(chip, instruction) for instruction in distinct}
+    shared = Shared(env, chip, costs, memory, Rendezvous(len(program), max), {})
+    cores = min(len(program), chip.vector_cores)
+    startup_cycles = chip.launch.block_start_cycles + (0 if cache == "warm" else chip.launch.cold_start_cycles)
+    runs: dict[int, BlockRun] = {}
+    finished: set[int] = set()
+
+    def core_process(core: int) -> Process:
+        clock = 0.0
+        for block in range(core, len(program), cores):
+            run = runs[block] = BlockRun(shared, block, core, program[block], clock)
+            yield from run.run(startup_cycles if block == core else chip.launch.block_start_cycles)
+            finished.add(block)
+            clock = run.end
+
+    for core in range(cores):
+        env.process(core_process(core))
+    env.run()
+
+    blocks = {block: _times(runs[block], block in finished) for block in sorted(runs)}
+    overhead_us = chip.launch.task_us + chip.launch.per_core_us * cores
+    if cache == "first-launch":
+        overhead_us += chip.launch.first_launch_us
+    hung = len(finished) < len(program)
+    served = memory.gm_server.served_bytes, memory.l2_server.served_bytes
+    return Schedule(blocks, hung, startup_cycles, overhead_us, *served)
+
+
+def _times(run: BlockRun, finished: bool) -> BlockTimes:
+    end = run.end if finished else max(max((*pipe.starts[-1:], *pipe.ends, run.start)) for pipe in run.times)
+    return BlockTimes(run.core, run.start, end, finished, run.times)

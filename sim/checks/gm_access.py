@@ -1,0 +1,114 @@
+"""A block's accesses to GM: checked for bounds at once, and logged for the search for races at the end."""
+
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ascendsim.models.dtypes import Array
+from ascendsim.models.footprint import Footprint
+from ascendsim.models.instruction import Instruction
+from ascendsim.sim.arena import Allocation
+from ascendsim.sim.checks.clocks import Clock
+
+if TYPE_CHECKING:
+    from ascendsim.sim.machine import Machine
+
+NEVER = 1 << 62
+
+
+@dataclass(slots=True, eq=False)
+class GmAccess:
+    block: int
+    index: int
+    instruction: Instruction
+    offset: int  # of the footprint, in the allocation
+    footprint: Footprint
+    clock: Clock
+    remotes: list[Array | None]
+    # The index at which others can see it. For a scalar write, that is the flush of its cache line.
+    visible_at: int
+    cached_clock: Clock | None = None  # for a scalar read served by the cache: the clock when the line was fetched
+
+
+class GmAccesses:
+    def __init__(self, machine: "Machine", block: int, remotes: list[Array | None]) -> None:
+        self._machine, self._block, self._remotes, self._log = machine, block, remotes, machine.gm_log
+        self._line_bytes = machine.chip.scalar.cache_line_bytes
+        self._fetched: dict[int, Clock] = {}  # the scalar cache's lines, oldest first
+        self._dirty: dict[int, list[tuple[GmAccess, set[int]]]] = {}  # by line: writes, and all their dirty lines
+
+    def access(
+        self, instruction: Instruction, index: int, address: int, allocation: Allocation | None, clock: Clock
+    ) -> None:
+        footprint = instruction.gm
+        assert footprint
+        offset = address - allocation.address if allocation else -1
+        if allocation is None or offset < 0 or offset + instruction.gm_end > allocation.nbytes:
+            self._out_of_bounds(instruction, index, address, allocation)
+            if allocation is None or offset < 0 or offset >= allocation.nbytes:
+                return
+        if address % instruction.gm_alignment:
+            message = f"starts at byte {offset} of '{allocation.name}', in the middle of an element; use DataCopyPad"
+            self._report("misaligned", "error", instruction, index, message)
+        access = GmAccess(self._block, index, instruction, offset, footprint, clock, self._remotes, index)
+        if instruction.pipe:
+            self._log[allocation].append(access)
+        else:
+            self._log[allocation] += self._through_cache(access, footprint._replace(address=address))
+
+    def flush(self, index: int, address: int | None) -> None:
+        """Write back and forget one line of the scalar cache, or all of them."""
+        for number in list(self._fetched) if address is None else [address // self._line_bytes]:
+            self._evict(number, index)
+
+    def _evict(self, number: int, index: int) -> None:
+        self._fetched.pop(number, None)
+        for access, lines in self._dirty.pop(number, ()):
+            lines.remove(number)
+            if not lines:
+                access.visible_at = index
+
+    def _through_cache(self, access: GmAccess, footprint: Footprint) -> list[GmAccess]:
+        lines = list(footprint.lines(self._line_bytes))
+        ages: dict[Clock, list[int]] = {}
+        for number in lines:
+            ages.setdefault(self._fetched.setdefault(number, access.clock), []).append(number)
+        if access.instruction.stores:
+            access.visible_at, unflushed = NEVER, set(lines)
+            for number in lines:
+                self._dirty.setdefault(number, []).append((access, unflushed))
+        while len(self._fetched) * self._line_bytes > self._machine.chip.scalar.cache_bytes:
+            self._evict(next(iter(self._fetched)), access.index)
+        if access.instruction.stores or len(ages) == 1:
+            access.cached_clock = None if access.instruction.stores else next(iter(ages))
+            return [access]
+        addresses = np.concatenate([np.arange(*run) for run in zip(*footprint.intervals(), strict=True)])
+        parts = []
+        for clock, numbers in ages.items():
+            part = Footprint.elements(addresses[np.isin(addresses // self._line_bytes, numbers)] - footprint.address, 1)
+            parts.append(replace(access, footprint=part, cached_clock=clock))
+        return parts
+
+    def _out_of_bounds(self, instruction: Instruction, index: int, address: int, allocation: Allocation | None) -> None:
+        verb = "writes" if instruction.stores else "reads"
+        if allocation is None:
+            place = "a null pointer" if 0 <= address < 1 << 32 else "an address that is in no GM tensor"
+            message = f"{verb} through {place}; check the SetGlobalBuffer call and the offset"
+            self._report("out-of-bounds", "error", instruction, index, message)
+            return
+        start = address - allocation.address
+        end = start + instruction.gm_end
+        message = f"{verb} bytes {start:,} to {end:,} of '{allocation.name}', which has {allocation.nbytes:,}"
+        if start >= 0 and end <= allocation.data.size:
+            message += "; that stays in the allocator's padding, so it is safe unless the tensor is a view into another"
+            self._report("out-of-bounds", "note", instruction, index, message)
+        else:
+            message += "; check the offset, and shorten the last tile"
+            self._report("out-of-bounds", "error", instruction, index, message)
+
+    def _report(self, kind: str, severity: str, instruction: Instruction, index: int, message: str) -> None:
+        site = self._machine.program[self._block].sites[index]
+        self._machine.findings.add(
+            kind, severity, f"{instruction.op} {message}", [site], self._block, index, [("gm", site)]
+        )
