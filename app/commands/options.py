@@ -1,0 +1,128 @@
+"""The options that say what to run and how, for every command that takes a TARGET."""
+
+import argparse
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from ascendsim.models.errors import InputError
+
+if TYPE_CHECKING:
+    from ascendsim.sim.launch import Options
+    from ascendsim.targets import Target
+
+
+def add_target(parser: argparse.ArgumentParser) -> None:
+    """Adds TARGET and its options. Read them with `target`, `parameters` and `run_options`."""
+
+    def repeated(group: Any, *flags: str, form: str = "NAME=VALUE", about: str) -> None:
+        group.add_argument(*flags, action="append", default=[], metavar=form, help=about)
+
+    parser.add_argument(
+        "target",
+        metavar="TARGET",
+        help="a built-in kernel's name, a Python file, a launch file, an Ascend C program or an operator's folder",
+    )
+    repeated(parser, "-p", "--param", about="set one of the target's parameters")
+
+    chip = parser.add_argument_group("chip and launch")
+    chip.add_argument("--hw", default="910b2", metavar="CHIP", help="a chip's name or a YAML file (default: 910b2)")
+    repeated(chip, "--set", form="KEY=VALUE", about="change a number of the chip, such as gm.bandwidth_gbps=1200")
+    chip.add_argument("--block-dim", metavar="N", help="blocks to launch (default: the target's own)")
+    chip.add_argument("--cache", default="cold", metavar="MODE", help="cold (the default), warm or first-launch")
+    chip.add_argument(
+        "--auto-sync", action=argparse.BooleanOptionalAction, help="whether the vendor compiler's syncs are assumed"
+    )
+    chip.add_argument("--timing-only", action="store_true", help="skip values and checks")
+    chip.add_argument("--patience", metavar="SECONDS", help="stop a kernel that copies nothing this long (default: 20)")
+    chip.add_argument("--max-instructions", metavar="N", help="stop a kernel that issues more (default: 3e7)")
+
+    build = parser.add_argument_group("Ascend C programs and launch files", "A program's own arguments go after --.")
+    repeated(build, "-D", "--define", form="NAME[=VALUE]", about="define a macro")
+    repeated(build, "-I", "--include", form="DIR", about="search this folder for headers")
+
+    operator = parser.add_argument_group("operator folders", "A value may hold a parameter, as in 'x=float16[8,{n}]'.")
+    repeated(operator, "--input", form="NAME=TENSOR", about="x.npy, float16[8,1024] or float16[8,1024]:0.5..2")
+    repeated(operator, "--output", form="NAME=TENSOR", about="an output's dtype and shape (default: inferred)")
+    repeated(operator, "--attr", about="set an attribute")
+    repeated(operator, "--expect", form="NAME=FILE", about="the .npy file that an output should match")
+    operator.add_argument("--reference", metavar="FILE:FUNCTION", help="a Python function that gives the outputs")
+    repeated(operator, "--tiling", form="FIELD=VALUE", about="override a field that the tiling function chose")
+    operator.add_argument("--op", metavar="NAME", help="which operator, when the folder defines several")
+
+
+def target(args: argparse.Namespace) -> "Target":
+    from ascendsim.targets import Target
+
+    return Target(
+        args.target,
+        defines=pairs("-D", (item if "=" in item else f"{item}=1" for item in args.define)),
+        include_dirs=[Path(folder) for folder in args.include],
+        argv=args.program_arguments,
+        inputs=pairs("--input", args.input),
+        outputs=pairs("--output", args.output),
+        attrs=pairs("--attr", args.attr),
+        expect=pairs("--expect", args.expect),
+        reference=args.reference,
+        tiling=pairs("--tiling", args.tiling),
+        op=args.op,
+    )
+
+
+def parameters(args: argparse.Namespace) -> dict[str, Any]:
+    from ascendsim.models.documents import Text, plain
+
+    return {name: plain(Text(text)) for name, text in pairs("-p", args.param).items()}
+
+
+def run_options(args: argparse.Namespace) -> "Options":
+    from ascendsim.models.chip import load_chip
+    from ascendsim.sim.launch import Options
+
+    block_dim = None if args.block_dim is None else positive(int, "--block-dim", args.block_dim)
+    chip = load_chip(args.hw, pairs("--set", args.set))
+    return Options(chip, block_dim, args.cache, args.auto_sync, args.timing_only, **limits(args))
+
+
+def limits(args: argparse.Namespace) -> dict[str, Any]:
+    """The fields of `Options` that stop a runaway kernel, where they are given."""
+    given = {}
+    if args.patience is not None:
+        given["patience_s"] = positive(float, "--patience", args.patience)
+    if args.max_instructions is not None:
+        given["max_instructions"] = positive(int, "--max-instructions", args.max_instructions)
+    return given
+
+
+def positive(kind: type, flag: str, text: str) -> Any:
+    from ascendsim.models.documents import build
+
+    value: Any = build(kind, text, "command line", flag)
+    if value <= 0:
+        raise InputError(f"command line: '{flag}' must be above 0, not {text}")
+    return value
+
+
+def pairs(flag: str, items: Iterable[str]) -> dict[str, str]:
+    """The NAME=VALUE items of a repeated option."""
+    values: dict[str, str] = {}
+    for item in items:
+        name, equals, value = (part.strip() for part in item.partition("="))
+        if not name or not equals:
+            raise InputError(f"{flag} takes NAME=VALUE, not '{item}'")
+        if name in values:
+            raise InputError(f"{flag} {name} is given twice")
+        values[name] = value
+    return values
+
+
+def add_out(parser: argparse.ArgumentParser, contents: str) -> None:
+    parser.add_argument("--out", type=Path, metavar="DIR", help=f"save {contents} in this folder")
+
+
+def check_out(folder: Path | None) -> None:
+    """Refuses an unusable --out before the work is done, and not after."""
+    if folder is not None:
+        existing = next(path for path in (folder, *folder.absolute().parents) if path.exists())
+        if not existing.is_dir():
+            raise InputError(f"--out {folder}: {existing} is a file, not a folder")
