@@ -16,7 +16,7 @@ import numpy as np
 from ascendsim.models.chip import Chip
 from ascendsim.models.dtypes import Array, DType
 from ascendsim.models.errors import InputError, suggest
-from ascendsim.sim.ascendc import toolchain
+from ascendsim.sim.ascendc import symbols, toolchain
 from ascendsim.sim.operator import codes, definition, layout
 from ascendsim.sim.operator.build import build
 from ascendsim.sim.operator.project import Project, squashed
@@ -189,16 +189,11 @@ class Host:
         replies["printed"] = [[line] for line in done.stderr.decode(errors="replace").splitlines()[-4:] if line.strip()]
         if done.returncode:
             cause = _CAUSES.get(-done.returncode, f"stopped with status {done.returncode}")  # type: ignore[call-overload]
-            place = self._place(replies["crash"][0][0]) if replies["crash"] else None
+            stacks = symbols.resolve(self._program.path, [tuple(addresses) for (addresses,) in replies["crash"]])
+            place = next((location for stack in stacks for location in stack), None)
             said = "".join(f"\n  {line}" for (line,) in replies["printed"])
             raise InputError(f"{place or self._folder}: {subject} {cause}{said}{'' if place else self.left_out()}")
         return replies
-
-    def _place(self, addresses: list[int]) -> str | None:
-        command = ["addr2line", "-e", str(self._program.path), *(hex(address - 1) for address in addresses)]
-        lines = os.fsdecode(subprocess.run(command, capture_output=True, check=False).stdout).splitlines()
-        places = (line.split(" (discriminator")[0] for line in lines if not line.startswith("??"))
-        return next((place for place in places if not toolchain.is_ours(place) and place[-1] != "?"), None)
 
 
 def _listed(side: Mapping[str, list[Tensor]]) -> str:

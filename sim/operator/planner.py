@@ -12,6 +12,7 @@ from ascendsim.models.chip import Chip
 from ascendsim.models.dtypes import Array, DType
 from ascendsim.models.errors import InputError
 from ascendsim.sim.ascendc import toolchain
+from ascendsim.sim.ascendc.source import HEADERS
 from ascendsim.sim.operator import binding, codes, keys, layout, plan
 from ascendsim.sim.operator.definition import Param
 from ascendsim.sim.operator.headers import INCLUDE, Includes, stage
@@ -22,7 +23,6 @@ from ascendsim.sim.operator.project import Project, squashed
 _STAND_INS = {r"op_kernel/(math|platform)_util\.h": INCLUDE / "arithmetic.h"}
 _ENTRY = re.compile(r"(?P<template>\btemplate\s*<[^;{}]*?)?\b__global__\b[^;{}]*?\bvoid\s[^;{}(]*?(?P<name>\w+)\s*\(")
 _TEMPLATE_MACROS = "#define ASCENDC_TPL_ARGS_DECL(...)\n#define ASCENDC_TPL_SEL(...)\n"
-ARCH = {"__CCE_AICORE__": 220, "__NPU_ARCH__": 2201, "__DAV_C220_VEC__": 1}
 
 
 class Operator:
@@ -118,8 +118,8 @@ class Operator:
 
     def scan(self, defines: Mapping[str, object]) -> str:
         """The kernel preprocessed without the Ascend C headers, so that the calls of their macros can be read."""
-        unit = self._codes + toolchain.include(self._source)
-        return toolchain.preprocess(unit, {**ARCH, **defines}, [self._includes.folder])
+        unit = toolchain.include(HEADERS / "ascendsim/keywords.h") + self._codes + toolchain.include(self._source)
+        return toolchain.preprocess(unit, defines, [self._includes.folder])
 
 
 _OPEN: dict[tuple[Path, str, str | None], Operator] = {}

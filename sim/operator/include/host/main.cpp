@@ -79,7 +79,7 @@ static void Read(gert::TensorTable& table) {
 static void Crashed(int number) {
     void* frames[32];
     std::vector<uintptr_t> addresses;
-    for (int at = 0, n = backtrace(frames, 32); at < n; ++at) addresses.push_back(uintptr_t(frames[at]));
+    for (int at = 0, n = backtrace(frames, 32); at < n; ++at) addresses.push_back(uintptr_t(frames[at]) - 1);
     Reply("crash", addresses), signal(number, SIG_DFL), raise(number);
 }
 }  // namespace ascendsim
