@@ -60,6 +60,10 @@ class Arena:
         )
         return allocation
 
+    def free(self, allocation: Allocation) -> None:
+        del self.allocations[allocation.window]
+        allocation.data.base.obj.madvise(mmap.MADV_REMOVE)  # type: ignore[union-attr]
+
     def find(self, address: int) -> Allocation | None:
         return self.allocations.get(address >> WINDOW_BITS)
 

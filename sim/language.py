@@ -52,7 +52,9 @@ class KernelCore:
     def buffer(self, dtype: Any, count: int) -> LocalTensor:
         """A TBuf of `count` elements, taken from the same allocator as the queues."""
         self._core.tpipe.is_live = True
-        return self._core.tpipe.init_buffers(VECCALC, 1, count * as_dtype(dtype).itemsize, self._enter())[0].get(dtype)
+        return self._core.tpipe.ub.init_buffers(VECCALC, 1, count * as_dtype(dtype).itemsize, self._enter())[0].get(
+            dtype
+        )
 
     def local_tensor(self, dtype: Any, address: int, count: int) -> LocalTensor:
         """A tensor placed by hand at a byte address in UB."""
@@ -61,7 +63,7 @@ class KernelCore:
 
     def fetch_event_id(self, source: Pipe, target: Pipe) -> int:
         """The lowest id that the queues are not using."""
-        return self._core.tpipe.pool(source, target).lowest_unused()
+        return self._core.tpipe.event_ids(source, target).lowest_unused()
 
     def get_tiling_data(self, tiling: GlobalTensor) -> Any:
         """GET_TILING_DATA: the record at `tiling`, at the cost of its trip through UB."""
@@ -120,7 +122,7 @@ class KernelCore:
         self, source: TPosition, target: TPosition, depth: int, count: int, nbytes: int, site: int
     ) -> "KernelQueue":
         self._core.tpipe.is_live = True
-        return KernelQueue(self, self._core.tpipe.init_queue(source, target, depth, count, nbytes, site))
+        return KernelQueue(self, self._core.tpipe.ub.init_queue(source, target, depth, count, nbytes, site))
 
     def _close_loop(self) -> None:
         touches, self._touches = self._touches, {}

@@ -8,7 +8,7 @@ from ascendsim.models.footprint import align_up
 from ascendsim.models.instruction import barrier, flag_pair, scalar_call
 from ascendsim.models.isa.call import Modes
 from ascendsim.models.pipes import ALL, EVENT_IDS, MTE2, MTE3, Flag, Pipe, V
-from ascendsim.models.tensors import UB_POSITIONS, Buffer, TPosition
+from ascendsim.models.tensors import UB_POSITIONS, VECCALC, Buffer, TPosition
 from ascendsim.sim.findings import line
 
 if TYPE_CHECKING:
@@ -18,7 +18,7 @@ MAX_BUFFERS = 64
 _MAX_IDS = 128
 
 
-class EventPool:
+class EventIds:
     """The ids of one event. They are taken and returned in program order, so timing never affects them."""
 
     __slots__ = ("pairs", "source", "taken", "target")
@@ -60,11 +60,11 @@ class Queue:
     def __init__(self, core: "Core", buffers: list[Buffer], event: tuple[Pipe, Pipe], depth: int, site: int) -> None:
         self._core, self._buffers, self._depth, self._site = core, buffers, depth or len(buffers), site
         self._record, self._freed = core.program.append, core.freed
-        self._ready, self._free = core.tpipe.pool(*event), core.tpipe.pool(event[1], event[0])
+        self._ready, self._free = core.tpipe.event_ids(*event), core.tpipe.event_ids(event[1], event[0])
         self._unused = set(buffers)
         self._cursor = 0
         self._free_ids: dict[Buffer, int] = {}  # of buffers whose free event has been set but not waited for
-        self.enqueued: deque[tuple[Buffer, EventPool, int]] = deque()
+        self.enqueued: deque[tuple[Buffer, EventIds, int]] = deque()
 
     def alloc_tensor(self, site: int) -> Buffer:
         buffers, unused = self._buffers, self._unused
@@ -89,7 +89,7 @@ class Queue:
             self._free.taken &= ~(1 << event_id)
         return buffer
 
-    def enque(self, buffer: Buffer, site: int, pool: EventPool | None = None) -> None:
+    def enque(self, buffer: Buffer, site: int, ids: EventIds | None = None) -> None:
         if buffer in self._unused or buffer not in self._buffers:
             self._not_held("EnQue", buffer, site)
         if len(self.enqueued) >= self._depth:
@@ -98,18 +98,18 @@ class Queue:
                 "overwrite one; call DeQue first, or raise the queue's depth"
             )
             self._core.report("queue-misuse", "error", message, site, self._site)
-        pool = pool or self._ready
-        event_id = pool.take(self._core, site)
-        self._record(pool.pairs[event_id][0], site)
-        self.enqueued.append((buffer, pool, event_id))
+        ids = ids or self._ready
+        event_id = ids.take(self._core, site)
+        self._record(ids.pairs[event_id][0], site)
+        self.enqueued.append((buffer, ids, event_id))
 
     def deque(self, site: int) -> Buffer:
         if not self.enqueued:
             message = f"DeQue finds the queue from {line(self._site)} empty; call EnQue first"
             raise self._core.stop("queue-misuse", message, site, self._site)
-        buffer, pool, event_id = self.enqueued.popleft()
-        self._record(pool.pairs[event_id][1], site)
-        pool.taken &= ~(1 << event_id)
+        buffer, ids, event_id = self.enqueued.popleft()
+        self._record(ids.pairs[event_id][1], site)
+        ids.taken &= ~(1 << event_id)
         return buffer
 
     def free_tensor(self, buffer: Buffer, site: int) -> None:
@@ -141,41 +141,27 @@ class Queue:
         self._core.report("queue-misuse", "error", f"{call} is given a tensor that {problem}", site, other)
 
 
-class TPipe:
-    """A core's UB allocator and its pools of event ids."""
+class Pool:
+    """A stretch of UB that is handed out from its start: the whole of it for a TPipe, or a TBufPool's part."""
 
-    def __init__(self, core: "Core") -> None:
-        self._core = core
-        self._pools: dict[tuple[Pipe, Pipe], EventPool] = {}
-        self._queues: list[Queue] = []
+    def __init__(self, core: "Core", start: int, end: int) -> None:
+        self._core, self._start, self._end = core, start, end
+        self.top = start
         self._buffers: list[Buffer] = []
-        self.top = 0
-        self.is_live = False
-
-    def pool(self, source: Pipe, target: Pipe) -> EventPool:
-        if (source, target) not in self._pools:
-            self._pools[source, target] = EventPool(source, target)
-        return self._pools[source, target]
-
-    def reset(self, site: int) -> None:
-        """Also what the constructor does."""
-        self._free_all_events(site)
-        self._core.set_modes(Modes())
-        self._core.freed.clear()
-        self._pools, self._queues, self._buffers, self.top, self.is_live = {}, [], [], 0, True
-
-    def destroy(self, site: int, with_barrier: bool = True) -> None:
-        if self.is_live:
-            self._free_all_events(site)
-            if with_barrier:
-                self._core.issue(barrier(ALL), site)
-        self.is_live = False
+        self._users: list[Queue | Pool] = []
 
     def init_queue(self, source: TPosition, target: TPosition, depth: int, count: int, nbytes: int, site: int) -> Queue:
         event = ready_event(source, target)
         buffers = self.init_buffers(source if target == TPosition.GM else target, count, nbytes, site, rotating=True)
-        self._queues.append(Queue(self._core, buffers, event, depth, site))
-        return self._queues[-1]
+        queue = Queue(self._core, buffers, event, depth, site)
+        self._users.append(queue)
+        return queue
+
+    def init_pool(self, nbytes: int, shared: "Pool | None", site: int) -> "Pool":
+        start = shared._start if shared else self.init_buffers(VECCALC, 1, nbytes, site)[0].address
+        pool = Pool(self._core, start, start + align_up(nbytes))
+        self._users.append(pool)
+        return pool
 
     def init_buffers(
         self, position: TPosition, count: int, nbytes: int, site: int, rotating: bool = False
@@ -188,25 +174,58 @@ class TPipe:
             core.machine.buffer(self.top + turn * nbytes, nbytes, position, site, turn if rotating else None)
             for turn in range(count)
         ]
-        fitted = self.top <= core.machine.chip.ub_bytes
+        fitted = self.top <= self._end
         self._buffers += made
         self.top += count * nbytes
         if len(self._buffers) > MAX_BUFFERS:
             core.report("queue-misuse", "error", f"a TPipe holds at most {MAX_BUFFERS} buffers; merge some", site)
-        if fitted and self.top > core.machine.chip.ub_bytes:
+        if fitted and self.top > self._end:
             core.report("ub-overflow", "error", self._overflow_message(), site)
         return made
 
-    def _free_all_events(self, site: int) -> None:
-        for queue in self._queues:
-            queue.free_all_event(site)
+    def free_all_event(self, site: int) -> None:
+        for user in self._users:
+            user.free_all_event(site)
+
+    def reset(self, site: int) -> None:
+        self.free_all_event(site)
+        self.top, self._buffers, self._users = self._start, [], []
 
     def _overflow_message(self) -> str:
-        ub_bytes = self._core.machine.chip.ub_bytes
         rows = [
             f"  {buffer.address:>7} to {buffer.end:>7}  {buffer.position.name:<7}  {line(buffer.site)}"
-            + ("  <- does not fit" if buffer.end > ub_bytes else "")
+            + ("  <- does not fit" if buffer.end > self._end else "")
             for buffer in self._buffers
         ]
-        summary = f"the buffers need {self.top:,} bytes, but UB has {ub_bytes:,}; use smaller tiles or fewer buffers"
+        room = f"{'UB' if self is self._core.tpipe.ub else 'the pool'} has {self._end - self._start:,}"
+        summary = f"the buffers need {self.top - self._start:,} bytes, but {room}; use smaller tiles or fewer buffers"
         return "\n".join([summary, *rows])
+
+
+class TPipe:
+    """A core's UB allocator and its event ids."""
+
+    def __init__(self, core: "Core") -> None:
+        self._core = core
+        self._events: dict[tuple[Pipe, Pipe], EventIds] = {}
+        self.ub = Pool(core, 0, core.machine.chip.ub_bytes)
+        self.is_live = False
+
+    def event_ids(self, source: Pipe, target: Pipe) -> EventIds:
+        if (source, target) not in self._events:
+            self._events[source, target] = EventIds(source, target)
+        return self._events[source, target]
+
+    def reset(self, site: int) -> None:
+        """Also what the constructor does."""
+        self.ub.reset(site)
+        self._core.set_modes(Modes())
+        self._core.freed.clear()
+        self._events, self.is_live = {}, True
+
+    def destroy(self, site: int, with_barrier: bool = True) -> None:
+        if self.is_live:
+            self.ub.free_all_event(site)
+            if with_barrier:
+                self._core.issue(barrier(ALL), site)
+        self.is_live = False

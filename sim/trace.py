@@ -1,16 +1,21 @@
 """The trace of a launch, in columns: one row for each instruction, block by block in program order."""
 
+from collections import defaultdict
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple, get_type_hints
 
 import numpy as np
 
+from ascendsim.models.addresses import WINDOW_BITS
 from ascendsim.models.chip import Chip
 from ascendsim.models.dtypes import Array
-from ascendsim.models.instruction import KIND_NAMES, Instruction
+from ascendsim.models.instruction import COPY, KIND_NAMES, Instruction
 from ascendsim.models.program import Program
 from ascendsim.models.timing.costs import cost
 from ascendsim.models.timing.engine import Schedule
+
+# Copies of one tensor that go to more places in UB than this are filling a buffer piece by piece, not taking turns.
+_MAX_TURNS = 4
 
 
 class Op(NamedTuple):
@@ -22,10 +27,16 @@ class Op(NamedTuple):
     nbytes: int
     issue_cycles: float  # of the scalar unit
     flag: str
+    flag_code: int  # a set and its wait have the same one
     inserted: bool  # by auto-sync or a library routine
     estimated: bool
+    touches_data: bool  # as opposed to syncs and bookkeeping
+    repeats: int  # of the vector unit
     buffer_address: int  # of the UB buffer that it writes, or else reads; -1 for none
-    buffer_turn: int  # which of its queue's buffers that is; -1 outside a queue
+    buffer_turn: int  # 0 for ping, 1 for pong; -1 for a buffer that takes no turns
+
+
+_OP_TYPES = get_type_hints(Op)
 
 
 @dataclass(frozen=True)
@@ -45,13 +56,33 @@ class Trace:
     block_start: Array
     block_end: Array
 
+    @property
+    def cycles(self) -> float:
+        """When the last core ends."""
+        return float(np.nanmax(self.block_end))
+
+    def column(self, field: str) -> Array:
+        """One field of every op. Index it with `op` to get it for every row."""
+        return np.array([getattr(op, field) for op in self.ops], _OP_TYPES[field])
+
+    def of_kind(self, *kinds: str) -> Array:
+        """For each row, whether it is of one of these kinds."""
+        mask: Array = np.isin(self.column("kind"), kinds)[self.op]
+        return mask
+
+    def ran(self, *kinds: str) -> Array:
+        """For each row, whether it is of one of these kinds and came to its end."""
+        mask: Array = self.of_kind(*kinds) & ~np.isnan(self.end)
+        return mask
+
 
 def make_trace(program: Program, schedule: Schedule, chip: Chip) -> Trace:
-    numbers: dict[Instruction, int] = {}
+    operands: dict[Instruction, Any] = {}  # each distinct instruction, with one of its operands
     for steps in program:
-        numbers.update(dict.fromkeys(steps.instructions, 0))
-    numbers = {instruction: number for number, instruction in enumerate(numbers)}
-    ops = [_describe(instruction, chip) for instruction in numbers]
+        operands.update(zip(steps.instructions, steps.operands, strict=False))
+    numbers = {instruction: number for number, instruction in enumerate(operands)}
+    turns = _hand_placed_turns(operands)
+    ops = [_describe(instruction, chip, turns) for instruction in numbers]
     pipe_of_op = np.array([op.pipe for op in ops], np.int8)
 
     sizes = [len(steps.instructions) for steps in program]
@@ -77,17 +108,42 @@ def make_trace(program: Program, schedule: Schedule, chip: Chip) -> Trace:
     return Trace(ops, op, np.repeat(blocks, sizes), pipe_of_op[op], site, issue, start, end, cores, spans[0], spans[1])
 
 
-def _describe(instruction: Instruction, chip: Chip) -> Op:
-    buffer = instruction.buffers[0] if instruction.buffers else None
+def _hand_placed_turns(operands: dict[Instruction, Any]) -> list[int]:
+    """The UB blocks of ping, of pong and so on, judged by where the copies of each GM tensor go in turn."""
+    places: dict[tuple[int, bool], dict[int, int]] = defaultdict(dict)
+    for copy, address in operands.items():
+        if copy.kind == COPY and (footprints := copy.writes or copy.reads) and copy.buffers[0].turn is None:
+            blocks, place = places[address >> WINDOW_BITS, copy.stores], footprints[0].address
+            blocks[place] = blocks.get(place, 0) | copy.write_blocks | copy.read_blocks
+    turns = [0] * _MAX_TURNS
+    for blocks in places.values():
+        if len(blocks) <= _MAX_TURNS:
+            for turn, touched in enumerate(blocks.values()):
+                turns[turn] |= touched
+    return turns
+
+
+def _turn(instruction: Instruction, hand_placed: list[int]) -> int:
+    for buffer in instruction.buffers:
+        if buffer.turn is not None:
+            return buffer.turn
+    touched = instruction.write_blocks | instruction.read_blocks
+    return next((turn for turn, blocks in enumerate(hand_placed) if blocks & touched), -1)
+
+
+def _describe(instruction: Instruction, chip: Chip, hand_placed: list[int]) -> Op:
     return Op(
         instruction.op,
         KIND_NAMES[instruction.kind],
-        instruction.pipe,
-        instruction.nbytes,
-        cost(chip, instruction).issue_cycles,
+        int(instruction.pipe),
+        int(instruction.nbytes),
+        float(cost(chip, instruction).issue_cycles),
         str(instruction.flag or ""),
+        int(instruction.flag_code),
         instruction.inserted,
         instruction.estimated,
-        buffer.address if buffer else -1,
-        buffer.turn if buffer and buffer.turn is not None else -1,
+        bool(instruction.buffers or instruction.gm),
+        int(sum(work.repeats for work in instruction.work)),
+        int(instruction.buffers[0].address) if instruction.buffers else -1,
+        _turn(instruction, hand_placed),
     )

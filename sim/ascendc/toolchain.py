@@ -63,13 +63,19 @@ def include(path: Path) -> str:
     return f'#include "{path.absolute()}"\n'
 
 
-def build(units: Sequence[str], flags: Sequence[str] = ()) -> Path:
-    """Compile and link preprocessed units into an executable, unless the cache already holds it."""
+def build(units: Sequence[str], flags: Sequence[str] = (), library: Path | None = None) -> Path:
+    """Compile and link preprocessed units into an executable, unless the cache already holds it.
+
+    `library` is a source of ours to link in, which is compiled once for all executables.
+    """
+    objects = [str(build([], ["-c", str(library), f"-DDIGEST={_digest(library.read_bytes())}"]))] if library else []
+    flags = [*flags, *objects]
     key = _digest(os.fsencode("\0".join([_version(compiler()), *_COMMON, *flags, *units])))
     folder = Path(os.environ.get("ASCENDSIM_CACHE") or platformdirs.user_cache_dir("ascendsim")) / key
     # An executable is named after its own digest, so a damaged one is seen and replaced.
     for cached in folder.glob("*.exe"):
-        if cached.stem == _digest(cached.read_bytes()) and os.access(cached, os.X_OK):
+        if cached.stem == _digest(cached.read_bytes()):
+            cached.chmod(0o755)
             return cached
     folder.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:

@@ -1,0 +1,51 @@
+// The host calls that a program with a main() needs. Launches are synchronous, so streams and contexts do nothing.
+#pragma once
+#include <cstdlib>
+#include <cstring>
+
+#include "../kernel_operator.h"
+
+using aclError = int;
+using aclrtStream = void*;
+using aclrtContext = void*;
+using aclFloat16 = uint16_t;
+constexpr aclError ACL_SUCCESS = 0, ACL_ERROR_NONE = 0, ACL_ERROR_INVALID_PARAM = 100000;
+enum aclrtMemMallocPolicy { ACL_MEM_MALLOC_HUGE_FIRST, ACL_MEM_MALLOC_HUGE_ONLY, ACL_MEM_MALLOC_NORMAL_ONLY };
+enum aclrtMemcpyKind { ACL_MEMCPY_HOST_TO_HOST, ACL_MEMCPY_HOST_TO_DEVICE, ACL_MEMCPY_DEVICE_TO_HOST, ACL_MEMCPY_DEVICE_TO_DEVICE };
+
+inline aclError aclInit(const char*) { return ACL_SUCCESS; }
+inline aclError aclFinalize() { return ACL_SUCCESS; }
+inline aclError aclrtSetDevice(int32_t) { return ACL_SUCCESS; }
+inline aclError aclrtResetDevice(int32_t) { return ACL_SUCCESS; }
+inline aclError aclrtSynchronizeDevice() { return ACL_SUCCESS; }
+inline aclError aclrtCreateContext(aclrtContext* context, int32_t) { return *context = context, ACL_SUCCESS; }
+inline aclError aclrtDestroyContext(aclrtContext) { return ACL_SUCCESS; }
+inline aclError aclrtCreateStream(aclrtStream* stream) { return *stream = stream, ACL_SUCCESS; }
+inline aclError aclrtDestroyStream(aclrtStream) { return ACL_SUCCESS; }
+inline aclError aclrtSynchronizeStream(aclrtStream) { return ACL_SUCCESS; }
+inline const char* aclGetRecentErrMsg() { return nullptr; }
+
+template <typename T> aclError aclrtMalloc(T** pointer, size_t nbytes, aclrtMemMallocPolicy)
+{
+    if (!nbytes) return ACL_ERROR_INVALID_PARAM;
+    return *pointer = (T*)ascendsim::ask("Malloc", nbytes)[0], ACL_SUCCESS;
+}
+inline aclError aclrtFree(void* pointer) { return ascendsim::ask("Free", intptr_t(pointer))[0] ? ACL_SUCCESS : ACL_ERROR_INVALID_PARAM; }
+template <typename T> aclError aclrtMallocHost(T** pointer, size_t nbytes) { return *pointer = (T*)calloc(1, nbytes), ACL_SUCCESS; }
+inline aclError aclrtFreeHost(void* pointer) { return free(pointer), ACL_SUCCESS; }
+
+inline aclError aclrtMemcpy(void* to, size_t room, const void* from, size_t nbytes, aclrtMemcpyKind)
+{
+    return nbytes > room ? ACL_ERROR_INVALID_PARAM : (memmove(to, from, nbytes), ACL_SUCCESS);
+}
+inline aclError aclrtMemcpyAsync(void* to, size_t room, const void* from, size_t nbytes, aclrtMemcpyKind kind, aclrtStream)
+{
+    return aclrtMemcpy(to, room, from, nbytes, kind);
+}
+inline aclError aclrtMemset(void* to, size_t room, int32_t value, size_t nbytes)
+{
+    return nbytes > room ? ACL_ERROR_INVALID_PARAM : (memset(to, value, nbytes), ACL_SUCCESS);
+}
+
+inline float aclFloat16ToFloat(aclFloat16 value) { return __builtin_bit_cast(half, value); }
+inline aclFloat16 aclFloatToFloat16(float value) { return half(value).val; }

@@ -1,0 +1,99 @@
+// LocalTensor and GlobalTensor.
+#pragma once
+#include "floats.h"
+
+namespace AscendC {
+template <typename T> class LocalTensor {
+public:
+    using PrimType = T;
+    ascendsim::Ticket ticket_{};
+    int64_t offset_ = 0;  // bytes into the buffer
+    int64_t end_ = -1;    // likewise, if it is not the buffer's own end
+    struct { uint8_t logicPos = uint8_t(TPosition::VECCALC); } address_;
+
+    LocalTensor() {}
+    LocalTensor(TPosition position, uint32_t address, uint32_t count) : address_{uint8_t(position)} { InitBuffer(address, count); }
+    LocalTensor(ascendsim::Ticket ticket, TPosition position, int64_t offset = 0, int64_t end = -1)
+        : ticket_(ticket), offset_(offset), end_(end), address_{uint8_t(position)} {}
+
+    void InitBuffer(uint32_t address, uint32_t count)
+    {
+        ticket_ = ascendsim::new_ticket(), offset_ = 0, end_ = -1;
+        ascendsim::record("Place", TPosition(address_.logicPos), address, bytes(count));
+    }
+    LocalTensor operator[](uint32_t at) const { return {ticket_, position(), offset_ + bytes(at), end_}; }
+    template <typename U> LocalTensor<U> ReinterpretCast() const { return {ticket_, position(), offset_, end_}; }
+
+    T GetValue(uint32_t at) const { return *element("GetValue", at); }
+    template <typename U> void SetValue(uint32_t at, U value) const { *element("SetValue", at) = T(value); }
+    T& operator()(uint32_t at) const { return *element("operator()", at); }
+    T* GetPhyAddr(uint32_t at = 0) const
+    {
+        return (T*)ascendsim::ub_pointer(ascendsim::ask("Expose", ticket_)[0] + offset_ + bytes(at));
+    }
+
+    uint32_t GetLength() const { return (end_ < 0 ? ascendsim::place_of(ticket_).nbytes : end_) - offset_; }
+    uint32_t GetSize() const { return int64_t(GetLength()) * 8 / ascendsim::bits_of<T>; }
+    void SetBufferLen(uint32_t nbytes) { end_ = offset_ + nbytes; }
+    void SetSize(uint32_t count) { SetBufferLen(bytes(count)); }
+    int32_t GetPosition() const { return address_.logicPos; }
+
+private:
+    static int64_t bytes(int64_t count) { return count * ascendsim::bits_of<T> / 8; }
+    TPosition position() const { return TPosition(address_.logicPos); }
+    T* element(const char* op, uint32_t at) const { return (T*)ascendsim::touch(op, ticket_, offset_ + bytes(at), sizeof(T)); }
+};
+
+template <typename T> class GlobalTensor {
+public:
+    using PrimType = T;
+    T* address_ = nullptr;
+    uint64_t size_ = 0;
+    CacheMode cacheMode_ = CacheMode::CACHE_MODE_NORMAL;
+
+    GlobalTensor() {}
+    GlobalTensor(T* address, uint64_t size, CacheMode mode) : address_(address), size_(size), cacheMode_(mode) {}
+
+    void SetGlobalBuffer(T* address, uint64_t size = 0) { address_ = address, size_ = size; }
+    template <auto = 0> void SetL2CacheHint(CacheMode mode) { cacheMode_ = mode; }
+    GlobalTensor operator[](uint64_t at) const { return {GetPhyAddr(at), size_ > at ? size_ - at : 0, cacheMode_}; }
+    template <typename U> GlobalTensor<U> ReinterpretCast() const { return {(U*)address_, size_ * sizeof(T) / sizeof(U), cacheMode_}; }
+
+    T GetValue(uint64_t at) const { return *element("GetValue", at); }
+    void SetValue(uint64_t at, T value) const { *element("SetValue", at) = value; }
+    T& operator()(uint64_t at) const { return *element("operator()", at); }
+    T* GetPhyAddr(uint64_t at = 0) const { return (T*)((char*)address_ + int64_t(at) * ascendsim::bits_of<T> / 8); }
+    uint64_t GetSize() const { return size_; }
+
+private:
+    T* element(const char* op, uint64_t at) const { return (T*)ascendsim::touch(op, {-1}, int64_t(address_ + at), sizeof(T)); }
+};
+
+template <typename T> void put_argument(const LocalTensor<T>& tensor)
+{
+    using namespace ascendsim;
+    open_list("local"), put_text(dtype_name<T>()), put_word(tensor.offset_), put_moving(tensor.ticket_.number), close_list();
+}
+
+template <typename T> void put_argument(const GlobalTensor<T>& tensor)
+{
+    using namespace ascendsim;
+    open_list("global"), put_text(dtype_name<T>()), put_word(Word(tensor.cacheMode_)), put_operand(Word(tensor.address_)), close_list();
+}
+
+// Prints the first elements, as the device would on the host's console.
+template <typename Tensor, typename... Shape> void DumpTensor(const Tensor& tensor, uint32_t label, uint32_t count, const Shape&...)
+{
+    using T = typename Tensor::PrimType;
+    ascendsim::ask("Print");
+    const T* elements;
+    if constexpr (std::is_same_v<Tensor, GlobalTensor<T>>) elements = tensor.address_;
+    else elements = (T*)ascendsim::ub_pointer(ascendsim::place_of(tensor.ticket_).address + tensor.offset_);
+    __builtin_printf("DumpTensor: desc=%u, core=%d, data_type=%s\n[", label, int(block_idx), ascendsim::dtype_name<T>());
+    for (uint32_t at = 0; at < count; ++at) {
+        if constexpr (ascendsim::is_whole<T>) __builtin_printf(at ? ", %ld" : "%ld", long(elements[at]));
+        else __builtin_printf(at ? ", %g" : "%g", double(elements[at]));
+    }
+    __builtin_printf("]\n");
+}
+}  // namespace AscendC
