@@ -5,32 +5,51 @@ cube_cores: 24                  # specified
 ub_bytes: 196608                # specified
 ub_host_bytes: 196352           # specified
 ub_scratch_bytes: 8192          # specified
+l1_bytes: 524288                # specified
+l0a_bytes: 65536                # specified
+l0b_bytes: 65536                # specified
+l0c_bytes: 131072               # specified
+system_workspace_bytes: 16777216  # specified
 
 gm:
   bandwidth_gbps: 1514          # fitted
-  latency_cycles: 438           # fitted
-  credit_us: 2                  # assumed
+  latency_ns: 240               # fitted
+  load_slowdown: 1.43           # fitted
+  load_window_us: 2             # assumed
+  turnaround: 0.9               # fitted
+  same_line_read_ns: 33         # fitted
+  same_line_write_ns: 48        # fitted
 
 l2:
   size_mib: 192                 # specified
   usable_mib: 160               # measured
   line_bytes: 512               # specified
-  bandwidth_gbps: 5405          # fitted
-  latency_cycles: 189           # fitted
-  write_latency_cycles: 158     # fitted
-  writeback_cost: 1.45          # measured
+  sector_bytes: 128             # measured
+  bandwidth_gbps: 6000          # fitted
+  latency_ns: 104               # fitted
+  write_latency_ns: 100         # fitted
 
 dma:
   read_bytes_per_cycle: 128     # measured
   write_bytes_per_cycle: 88     # fitted
   issue_cycles: 9               # measured
   requests_in_flight: 60        # fitted
+  misaligned_requests: 6        # fitted
+
+ub_banks:
+  groups: 16                    # specified
+  rows: 128                     # specified
+  read_write_cycles: 0.8        # measured
 
 vector:
-  call_cycles: 22               # fitted
-  latency_cycles: 0             # assumed
+  call_cycles: 12               # measured
+  latency_cycles: 10            # measured
+  min_cycles: 3                 # measured
+  restart_cycles: 12            # fitted
+  bank_conflicts: true
   repeat_cycles:
     simple: 1                   # specified
+    binary: 2                   # measured
     transcendental_16: 4        # specified
     transcendental_32: 2        # specified
     divide: 4                   # measured
@@ -47,10 +66,11 @@ scalar:
   queue_depth: 32               # assumed
   flag_hop_cycles: 6            # fitted
   cross_core_cycles: 400        # assumed
-  cache_bytes: 32768            # specified
+  cache_bytes: 16384            # measured
   cache_line_bytes: 64          # specified
   call_cycles:
     flag: 1                     # assumed
+    queue: 14                   # fitted
     call: 9                     # fitted
     padded_copy: 21             # fitted
     init_buffer: 21             # fitted
@@ -60,8 +80,8 @@ scalar:
     gm_miss: 170                # measured
 
 launch:
-  task_us: 0.554                # fitted
-  per_core_us: 0.026            # fitted
+  task_us: 0.54                 # measured
+  per_core_us: 0.022            # fitted
   block_start_cycles: 791       # fitted
   cold_start_cycles: 2129       # fitted
   first_launch_us: 5.5          # fitted

@@ -16,15 +16,19 @@ def _within(low: float, high: float) -> Any:
     return field(metadata={"range": (low, high)})
 
 
-def _cycles() -> Any:
+def _time() -> Any:
     return _within(0, 1_000_000)
 
 
 @dataclass(frozen=True)
 class Gm:
     bandwidth_gbps: float = _within(1, 1_000_000)
-    latency_cycles: float = _cycles()
-    credit_us: float = _within(0, 1000)  # how much idle time a burst of requests may make up for
+    latency_ns: float = _time()
+    load_slowdown: float = _within(0, 100)  # at full load, reads take this many latencies longer
+    load_window_us: float = _within(0.001, 1000)  # the load is an average over this long
+    turnaround: float = _within(0, 100)  # the extra cost of a write among reads
+    same_line_read_ns: float = _time()
+    same_line_write_ns: float = _time()
 
 
 @dataclass(frozen=True)
@@ -32,32 +36,43 @@ class L2:
     size_mib: int = _within(1, 65_536)
     usable_mib: float = _within(1, 65_536)
     line_bytes: int = _within(32, 65_536)
+    sector_bytes: int = _within(1, 65_536)
     bandwidth_gbps: float = _within(1, 1_000_000)
-    latency_cycles: float = _cycles()
-    write_latency_cycles: float = _cycles()
-    writeback_cost: float = _within(0, 100)  # GM time of a byte written back, relative to a byte read
+    latency_ns: float = _time()
+    write_latency_ns: float = _time()
 
 
 @dataclass(frozen=True)
 class Dma:
     read_bytes_per_cycle: float = _within(1, 65_536)
     write_bytes_per_cycle: float = _within(1, 65_536)
-    issue_cycles: float = _cycles()
+    issue_cycles: float = _time()
     requests_in_flight: float = _within(1, 65_536)
+    misaligned_requests: float = _within(0, 1000)  # added by a burst that starts inside a sector and runs out of it
+
+
+@dataclass(frozen=True)
+class UbBanks:
+    groups: int = _within(1, 64)
+    rows: int = _within(1, 65_536)  # of 32 bytes, in one bank
+    read_write_cycles: float = _time()  # added to a repeat that reads a bank while it is written
 
 
 @dataclass(frozen=True)
 class Vector:
-    call_cycles: float = _cycles()
-    latency_cycles: float = _cycles()
+    call_cycles: float = _time()  # setting the mask
+    latency_cycles: float = _time()
+    min_cycles: float = _time()
+    restart_cycles: float = _time()  # of the first instruction after a queue's wait
+    bank_conflicts: bool
     repeat_cycles: dict[str, float]  # by cost class; a class may have a `_16` or `_32` entry for one width
 
 
 @dataclass(frozen=True)
 class Scalar:
     queue_depth: int = _within(1, 65_536)
-    flag_hop_cycles: float = _cycles()
-    cross_core_cycles: float = _cycles()
+    flag_hop_cycles: float = _time()
+    cross_core_cycles: float = _time()
     cache_bytes: int = _within(64, 1 << 24)
     cache_line_bytes: int = _within(8, 4096)
     call_cycles: dict[str, float]  # by kind of call
@@ -67,8 +82,8 @@ class Scalar:
 class LaunchCost:
     task_us: float = _within(0, 1000)
     per_core_us: float = _within(0, 1000)
-    block_start_cycles: float = _cycles()
-    cold_start_cycles: float = _cycles()
+    block_start_cycles: float = _time()
+    cold_start_cycles: float = _time()
     first_launch_us: float = _within(0, 1000)
 
 
@@ -81,15 +96,24 @@ class Chip:
     ub_bytes: int = _within(1024, 1 << 19)
     ub_host_bytes: int = _within(1024, 1 << 19)  # what host tiling code is told
     ub_scratch_bytes: int = _within(0, 1 << 19)  # at the top of UB, used by a few calls
+    l1_bytes: int = _within(0, 1 << 30)  # these five are only told to host tiling code
+    l0a_bytes: int = _within(0, 1 << 30)
+    l0b_bytes: int = _within(0, 1 << 30)
+    l0c_bytes: int = _within(0, 1 << 30)
+    system_workspace_bytes: int = _within(0, 1 << 30)
     gm: Gm
     l2: L2
     dma: Dma
+    ub_banks: UbBanks
     vector: Vector
     scalar: Scalar
     launch: LaunchCost
 
     def bytes_per_cycle(self, gbps: float) -> float:
         return gbps * 1000 / self.clock_mhz
+
+    def cycles(self, ns: float) -> float:
+        return ns * self.clock_mhz / 1000
 
 
 ChipSpec = Chip | str | os.PathLike[str]

@@ -167,12 +167,13 @@ class BlockRun:
 
     def _pipe(self, pipe: int) -> Process:
         shared, core = self.shared, self.core
-        env, costs, copy, latency = shared.env, shared.costs, shared.memory.copy, shared.chip.vector.latency_cycles
+        env, costs, copy = shared.env, shared.costs, shared.memory.copy
         instructions, operands = self.program.instructions, self.program.operands
         queue, idle, alarm, fired = self._queues[pipe], self._idle, self._alarms[pipe], self._fired
         issues = iter(self.times[pipe].issues)
         record_start, record_end = self.times[pipe].starts.append, self.times[pipe].ends.append
         clock = done = self.start
+        last_wait: Instruction | None = None  # since the last vector instruction
         while True:
             if not queue:
                 self._done[pipe] = max(clock, done)
@@ -201,6 +202,7 @@ class BlockRun:
                 released = sets.popleft()
                 if released > clock:
                     clock = released
+                last_wait = instruction
                 record_end(clock)
             elif kind == SET:
                 end = done if done > clock else clock
@@ -215,8 +217,13 @@ class BlockRun:
                     done = end
                 record_end(end)
             elif kind == WORK:
-                clock += costs[instruction][1]
-                done = clock + latency
+                _, busy, latency, _ = costs[instruction]
+                if last_wait:
+                    busy += costs[last_wait][1]
+                    last_wait = None
+                clock += busy
+                if clock + latency > done:
+                    done = clock + latency
                 record_end(done)
             else:
                 end = max(clock, done)

@@ -11,7 +11,8 @@ from ascendsim.models.program import Program
 from ascendsim.models.rendezvous import Rendezvous
 from ascendsim.models.timing.core import BlockRun, PipeTimes, Process, Shared
 from ascendsim.models.timing.costs import cost
-from ascendsim.models.timing.memory import L2Cache, Memory
+from ascendsim.models.timing.l2 import L2Cache
+from ascendsim.models.timing.memory import Memory
 
 Cache = Literal["cold", "warm", "first-launch"]
 
@@ -43,7 +44,10 @@ class Schedule:
 def simulate(program: Program, chip: Chip, cache: Cache = "cold") -> Schedule:
     l2 = L2Cache(chip)
     if cache == "warm":
-        _play(program, chip, cache, l2)  # the launch before this one
+        Memory(chip, l2).preload(program)
+        if l2.has_evicted:  # what is left then depends on timing, so play the launch before this one
+            l2 = L2Cache(chip)
+            _play(program, chip, cache, l2)
     return _play(program, chip, cache, l2)
 
 
@@ -58,7 +62,7 @@ def _play(program: Program, chip: Chip, cache: Cache, l2: L2Cache) -> Schedule:
     finished: set[int] = set()
 
     def core_process(core: int) -> Process:
-        clock = 0.0
+        clock = core * chip.launch.per_core_us * chip.clock_mhz  # cores are started one after another
         for block in range(core, len(program), cores):
             run = runs[block] = BlockRun(shared, block, core, program[block], clock)
             yield from run.run(startup_cycles if block == core else chip.launch.block_start_cycles)
@@ -70,12 +74,11 @@ def _play(program: Program, chip: Chip, cache: Cache, l2: L2Cache) -> Schedule:
     env.run()
 
     blocks = {block: _times(runs[block], block in finished) for block in sorted(runs)}
-    overhead_us = chip.launch.task_us + chip.launch.per_core_us * cores
+    overhead_us = chip.launch.task_us
     if cache == "first-launch":
         overhead_us += chip.launch.first_launch_us
     hung = len(finished) < len(program)
-    served = memory.gm_server.served_bytes, memory.l2_server.served_bytes
-    return Schedule(blocks, hung, startup_cycles, overhead_us, *served)
+    return Schedule(blocks, hung, startup_cycles, overhead_us, memory.gm_bytes, memory.l2_bytes)
 
 
 def _times(run: BlockRun, finished: bool) -> BlockTimes:

@@ -1,96 +1,143 @@
-"""GM and L2, which all cores share."""
+"""The way from a core to GM: its DMA port, and the L2 and GM that all cores share.
 
-from collections import defaultdict, deque
+A copy is given its times when it starts, so it costs one SimPy event however long it is. Each limit on the way works
+out when it would be done with the copy. The pipe is free at the latest of these, and the data arrives one latency later.
+"""
 
-from ascendsim.models.addresses import window_address
 from ascendsim.models.chip import Chip
-from ascendsim.models.footprint import ceil_div
-from ascendsim.models.instruction import Instruction
+from ascendsim.models.instruction import COPY, Instruction
+from ascendsim.models.program import Program
+from ascendsim.models.timing.l2 import L2Cache, Pattern, pattern
 
-_ABSENT, _CLEAN, _DIRTY = b"\0", b"\1", b"\2"
-_FILL = bytes.maketrans(_ABSENT, _CLEAN)
-
-
-class Server:
-    """A fluid of fixed bandwidth, served in order of arrival. Idle time is banked, up to a limit."""
-
-    def __init__(self, bytes_per_cycle: float, credit_cycles: float) -> None:
-        self._bytes_per_cycle, self._credit_cycles = bytes_per_cycle, credit_cycles
-        self._drained_at: float | None = None
-        self.served_bytes = 0.0
-
-    def serve(self, now: float, nbytes: float) -> float:
-        """The time by which these bytes, and all before them, have been served."""
-        begin = now if self._drained_at is None else max(self._drained_at, now - self._credit_cycles)
-        self._drained_at = end = begin + nbytes / self._bytes_per_cycle
-        self.served_bytes += nbytes
-        return end
+# A line is contended for microseconds, so those of the last few thousand copies are enough to remember.
+_REMEMBERED_LINES = 8192
 
 
-class L2Cache:
-    """Which lines are present, one byte for each. The oldest lines leave first."""
+class _Transfer:
+    """What is the same wherever an instruction is pointed."""
 
-    def __init__(self, chip: Chip) -> None:
-        self._line_bytes = chip.l2.line_bytes
-        self._room = int(chip.l2.usable_mib * 2**20) // chip.l2.line_bytes
-        self._lines: dict[int, bytearray] = defaultdict(bytearray)
-        self._fills: deque[tuple[bytearray, int, int]] = deque()
+    __slots__ = ("nbytes", "patterns", "port_cycles", "same_line_cycles")
 
-    def access(self, address: int, nbytes: int, writes: bool) -> tuple[int, int]:
-        """Returns how many lines were absent, and how many dirty ones left to make room for them."""
-        base = window_address(address)
-        lines = self._lines[base]
-        first = max(address - base, 0) // self._line_bytes
-        end = max(address - base + nbytes - 1, 0) // self._line_bytes + 1
-        if end > len(lines):
-            lines.extend(bytes(2 * end - len(lines)))
-        absent = lines.count(_ABSENT, first, end)
-        lines[first:end] = _DIRTY * (end - first) if writes else lines[first:end].translate(_FILL)
-        written_back = 0
-        if absent:
-            self._fills.append((lines, first, end))
-            self._room -= absent
-            while self._room < 0:
-                lines, first, end = self._fills.popleft()
-                self._room += end - first - lines.count(_ABSENT, first, end)
-                written_back += lines.count(_DIRTY, first, end)
-                lines[first:end] = bytes(end - first)
-        return absent, written_back
+    def __init__(self, chip: Chip, instruction: Instruction) -> None:
+        dma, gm, stores = chip.dma, chip.gm, instruction.stores
+        self.nbytes = instruction.nbytes
+        self.port_cycles = self.nbytes / (dma.write_bytes_per_cycle if stores else dma.read_bytes_per_cycle)
+        self.same_line_cycles = chip.cycles(gm.same_line_write_ns if stores else gm.same_line_read_ns)
+        self.patterns: dict[int, Pattern] = {}  # by offset within a line
 
 
 class Memory:
-    """Turns a copy that starts at a given time into the times at which its pipe is free and its data has arrived."""
+    """One launch's traffic. GM and L2 each serve bytes at a fixed rate, in order of arrival."""
 
     def __init__(self, chip: Chip, l2: L2Cache) -> None:
-        self._chip, self._l2 = chip, l2
-        credit_cycles = chip.gm.credit_us * chip.clock_mhz
-        self.gm_server = Server(chip.bytes_per_cycle(chip.gm.bandwidth_gbps), credit_cycles)
-        self.l2_server = Server(chip.bytes_per_cycle(chip.l2.bandwidth_gbps), credit_cycles)
+        self._chip, self._l2, self._line_bytes = chip, l2, chip.l2.line_bytes
+        self._gm_rate = chip.bytes_per_cycle(chip.gm.bandwidth_gbps)
+        self._l2_rate = chip.bytes_per_cycle(chip.l2.bandwidth_gbps)
+        self._miss_cycles, self._hit_cycles = chip.cycles(chip.gm.latency_ns), chip.cycles(chip.l2.latency_ns)
+        self._write_cycles = chip.cycles(chip.l2.write_latency_ns)
+        self._window_cycles = chip.gm.load_window_us * chip.clock_mhz
+        self._transfers: dict[Instruction, _Transfer] = {}
+
         self._port_free = [0.0] * chip.vector_cores
+        self._gm_free = self._l2_free = 0.0
+        self._holders: dict[int, tuple[int, float]] = {}  # by line: the last core to use it, and until when
+        self._older_holders: dict[int, tuple[int, float]] = {}
+        # GM's recent traffic in bytes, fading over the load window.
+        self._recent_reads = self._recent_writes = self._faded_at = 0.0
+        self._unwritten_bytes = 0.0  # dirty lines that have left L2 and wait for a turn at GM
+        self.gm_bytes = self.l2_bytes = 0.0
 
     def copy(self, now: float, core: int, instruction: Instruction, address: int) -> tuple[float, float]:
-        chip, footprint, stores = self._chip, instruction.gm, instruction.stores
-        assert footprint
-        line_bytes, burst_bytes = chip.l2.line_bytes, footprint.runs[0][1]
-        nbytes = burst_bytes * footprint.repeats
-        absent = written_back = 0
+        """When the pipe is free for its next copy, and when this one is complete."""
+        chip, stores, line_bytes = self._chip, instruction.stores, self._line_bytes
+        transfer, touched = self._shape(instruction, address)
+        nbytes = transfer.nbytes
+
         if instruction.bypass_l2:
-            gm_bytes = float(nbytes)
+            missing, hit_bytes = 1.0, 0.0
+            read, written = (0, nbytes) if stores else (nbytes, 0)
         else:
-            for burst in range(footprint.repeats):
-                missed, evicted = self._l2.access(address + burst * footprint.pitch, burst_bytes, stores)
-                absent += missed
-                written_back += evicted
-            gm_bytes = line_bytes * ((0 if stores else absent) + written_back * chip.l2.writeback_cost)
+            absent, evicted = self._l2.access(address, touched, stores)
+            missing = 0.0 if stores else absent / touched.lines
+            hit_bytes = nbytes * (1 - missing)
+            read, written = 0 if stores else absent * line_bytes, evicted * line_bytes
+
+        fade = self._window_cycles / (self._window_cycles + now - self._faded_at)
+        self._faded_at = now
+        reads = self._recent_reads = self._recent_reads * fade
+        writes = self._recent_writes = self._recent_writes * fade
         if stores:
-            latency, rate = chip.l2.write_latency_cycles, chip.dma.write_bytes_per_cycle
+            latency = mean_latency = self._write_cycles
         else:
-            latency = chip.gm.latency_cycles if gm_bytes else chip.l2.latency_cycles
-            rate = chip.dma.read_bytes_per_cycle
-        port = self._port_free[core] = max(self._port_free[core], now) + nbytes / rate
-        requests = footprint.repeats * ceil_div(burst_bytes, line_bytes)
-        free = max(now + max(chip.dma.issue_cycles, requests * latency / chip.dma.requests_in_flight), port)
-        free = max(free, self.l2_server.serve(now, nbytes))
-        if gm_bytes:
-            free = max(free, self.gm_server.serve(now, gm_bytes))
+            load = (reads + writes * self._write_cost(reads, writes)) / (self._gm_rate * self._window_cycles)
+            slowdown = 1 + chip.gm.load_slowdown * (load * load if load < 1 else 1)
+            latency = slowdown * (self._miss_cycles if missing else self._hit_cycles)
+            mean_latency = slowdown * (self._hit_cycles + missing * (self._miss_cycles - self._hit_cycles))
+
+        # The core's own limits: the requests that it may have in flight, and one port for both directions.
+        busy = touched.requests * mean_latency / chip.dma.requests_in_flight
+        free = now + (busy if busy > chip.dma.issue_cycles else chip.dma.issue_cycles)
+        end = self._port_free[core]
+        end = self._port_free[core] = (end if end > now else now) + transfer.port_cycles
+        if end > free:
+            free = end
+
+        if hit_bytes:
+            self.l2_bytes += hit_bytes
+            end = self._l2_free = (self._l2_free if self._l2_free > now else now) + hit_bytes / self._l2_rate
+            if end > free:
+                free = end
+        if read or written:
+            end = self._use_gm(now, read, written, instruction.bypass_l2)
+            if end > free:
+                free = end
+
+        # Cores take turns at a line. Only a copy's first line counts, since the rest follow in step.
+        line, holders = address // line_bytes, self._holders
+        holder = holders.get(line) or self._older_holders.get(line)
+        if holder is None:
+            holders[line] = core, now
+            if len(holders) > _REMEMBERED_LINES:
+                self._holders, self._older_holders = {}, holders
+        else:
+            turn = holder[1] if holder[0] == core else holder[1] + transfer.same_line_cycles
+            holders[line] = core, turn if turn > now else now
+            if turn > free:
+                free = turn
         return free, free + latency
+
+    def preload(self, program: Program) -> None:
+        """Bring in the lines that a launch uses, without timing it."""
+        for block in program:
+            for instruction, address in zip(block.instructions, block.operands, strict=True):
+                if instruction.kind == COPY and not instruction.bypass_l2:
+                    self._l2.access(address, self._shape(instruction, address)[1], instruction.stores)
+            if self._l2.has_evicted:
+                return
+
+    def _shape(self, instruction: Instruction, address: int) -> tuple[_Transfer, Pattern]:
+        offset = address % self._line_bytes
+        try:
+            transfer = self._transfers[instruction]
+            return transfer, transfer.patterns[offset]
+        except KeyError:
+            assert instruction.gm
+            transfer = self._transfers.setdefault(instruction, _Transfer(self._chip, instruction))
+            return transfer, transfer.patterns.setdefault(offset, pattern(self._chip, instruction.gm, offset))
+
+    def _write_cost(self, reads: float, writes: float) -> float:
+        """GM's time for a byte written, relative to a byte read. Turning the bus round costs more the more it reads."""
+        return 1 + self._chip.gm.turnaround * reads / (reads + writes) if writes else 1
+
+    def _use_gm(self, now: float, read: int, written: int, bypass: bool) -> float:
+        self._recent_reads += read
+        self._recent_writes += written
+        self._unwritten_bytes += written
+        # Write-backs delay the next read. A store waits for them itself only when reads are too few to carry them.
+        if not (read or bypass) and self._unwritten_bytes < self._recent_reads:
+            return now
+        work = read + self._unwritten_bytes * self._write_cost(self._recent_reads, self._recent_writes)
+        self._unwritten_bytes = 0
+        self.gm_bytes += work
+        self._gm_free = (self._gm_free if self._gm_free > now else now) + work / self._gm_rate
+        return self._gm_free
