@@ -1,15 +1,36 @@
 """What a run gives back."""
 
-from functools import cached_property
+import json
+import os
+from collections.abc import Callable, Iterable
+from contextlib import ExitStack
+from functools import cached_property, partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
-from ascendsim.reports import summary
+import numpy as np
+
+from ascendsim.models.dtypes import Array
+from ascendsim.models.errors import InputError
+from ascendsim.models.files import replacing
+from ascendsim.reports import saved, text
+from ascendsim.reports.lines import LineCost, line_costs
+from ascendsim.reports.sources import Sources, read_sources
+from ascendsim.reports.summary import Summary, summarise
 from ascendsim.sim.findings import Finding
 from ascendsim.sim.run import Run
 
+if TYPE_CHECKING:
+    import pandas as pd
+
 
 class Result:
-    def __init__(self, run: Run) -> None:
+    """A finished run. Its figures, tables and pictures are worked out when they are first asked for."""
+
+    def __init__(self, run: Run, sources: Sources | None = None) -> None:
         self.run = run
+        # Read now, so that the reports show the source that ran, even if it is edited afterwards.
+        self.sources = read_sources(run) if sources is None else sources
 
     @property
     def ok(self) -> bool:
@@ -24,16 +45,104 @@ class Result:
         return self.run.verified
 
     @property
+    def outputs(self) -> dict[str, Array]:
+        return self.run.outputs
+
+    @property
     def task_us(self) -> float:
         return self.run.task_us
 
-    @cached_property
+    @property
     def core_us(self) -> float:
-        return summary.core_us(self.run)
+        return self.figures.core_us
+
+    @property
+    def busy_us(self) -> dict[str, float]:
+        return self.figures.busy_us
+
+    @property
+    def bound(self) -> str:
+        return self.figures.bound
 
     @cached_property
-    def busy_us(self) -> dict[str, float]:
-        return summary.busy_us(self.run)
+    def figures(self) -> Summary:
+        return summarise(self.run)
+
+    @cached_property
+    def line_costs(self) -> list[LineCost]:
+        """Time by source line, busiest first."""
+        return line_costs(self.run, self.sources)
+
+    @cached_property
+    def trace(self) -> "pd.DataFrame":
+        from ascendsim.reports.table import trace_table
+
+        return trace_table(self.run)
+
+    def summary(self) -> str:
+        """The terminal report, with the findings."""
+        return text.summary_text(self.run, self.figures, self.sources)
+
+    def to_json(self) -> dict[str, Any]:
+        run, figures = self.run, self.figures
+        return {
+            "name": run.name,
+            "hw": run.chip.name,
+            "block_dim": run.block_dim,
+            "cache": run.cache,
+            "ok": self.ok,
+            "completed": run.completed,
+            "verified": self.verified,
+            "task_us": float(self.task_us),
+            "core_us": self.core_us,
+            "busy_us": self.busy_us,
+            "bound": self.bound,
+            "limit": {
+                "resource": figures.busiest,
+                "utilisation": figures.utilisation(figures.busiest),
+                "task_us": figures.limit_us,
+            },
+            "launch_us": figures.launch_us,
+            "gm_gbps": figures.gm_gbps,
+            "read_bytes": figures.read_bytes,
+            "written_bytes": figures.written_bytes,
+            "copy_hidden": figures.copy_hidden,
+            "compute_hidden": figures.compute_hidden,
+            "instructions": run.trace.op.size,
+            "findings": [vars(one) | {"locations": [at._asdict() for at in one.locations]} for one in self.findings],
+        }
+
+    def save(
+        self,
+        folder: str | os.PathLike[str],
+        cores: Iterable[int] | None = None,
+        window_us: tuple[float, float] | None = None,
+    ) -> list[Path]:
+        """Write the run, its reports and its outputs. An earlier result is replaced only once all are written."""
+        folder, run = Path(folder), self.run
+        writers: dict[str, Callable[[Path], object]] = {
+            "result.json": lambda path: path.write_text(json.dumps(self.to_json(), indent=2) + "\n"),
+            **{file: partial(np.save, arr=run.outputs[name]) for name, file in saved.output_files(run).items()},
+        }
+        earlier = saved.files_of_earlier_runs(folder)
+        files = sorted({saved.RUN_FILE, *writers, *earlier})
+        writers[saved.RUN_FILE] = lambda path: saved.write_run(path, run, self.sources, files)
+        for name in writers:
+            if name not in earlier and (folder / name).exists():
+                raise InputError(f"{folder / name}: is not from a saved run, and would be lost; choose another folder")
+        with ExitStack() as renames:
+            for name, write in writers.items():
+                write(renames.enter_context(replacing(folder / name)))
+        return [folder / name for name in writers]
+
+    @classmethod
+    def load(cls, folder: str | os.PathLike[str]) -> "Result":
+        """A run that `save` or `--out` wrote."""
+        return cls(*saved.read_run(Path(folder)))
+
+    def __repr__(self) -> str:
+        state = f"{self.task_us:,.2f} us, bound by {self.bound}" if self.run.completed else "did not finish"
+        return f"<Result of {text.title(self.run)}: {state}{'' if self.ok else ', with errors'}>"
 
 
 class KernelError(Exception):
