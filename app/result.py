@@ -23,6 +23,8 @@ from ascendsim.sim.run import Run
 if TYPE_CHECKING:
     import pandas as pd
 
+    from ascendsim.reports.pictures.style import Picture
+
 
 class Result:
     """A finished run. Its figures, tables and pictures are worked out when they are first asked for."""
@@ -112,6 +114,12 @@ class Result:
             "findings": [vars(one) | {"locations": [at._asdict() for at in one.locations]} for one in self.findings],
         }
 
+    def plot(self, cores: Iterable[int] | None = None, window_us: tuple[float, float] | None = None) -> "Picture":
+        """The timeline, as a matplotlib figure. By default it shows few enough cores and tiles to be read."""
+        from ascendsim.reports.pictures.timeline import timeline
+
+        return timeline(self.run, self.figures, cores, window_us)
+
     def save(
         self,
         folder: str | os.PathLike[str],
@@ -119,9 +127,15 @@ class Result:
         window_us: tuple[float, float] | None = None,
     ) -> list[Path]:
         """Write the run, its reports and its outputs. An earlier result is replaced only once all are written."""
+        from ascendsim.reports.exports import chrome_trace, profiler
+
         folder, run = Path(folder), self.run
         writers: dict[str, Callable[[Path], object]] = {
             "result.json": lambda path: path.write_text(json.dumps(self.to_json(), indent=2) + "\n"),
+            "timeline.png": self.plot(cores, window_us).savefig,
+            "trace.json": partial(chrome_trace.write_chrome_trace, run=run),
+            "OpBasicInfo.csv": partial(profiler.write_basic_info, run=run),
+            "PipeUtilization.csv": partial(profiler.write_pipe_utilization, run=run),
             **{file: partial(np.save, arr=run.outputs[name]) for name, file in saved.output_files(run).items()},
         }
         earlier = saved.files_of_earlier_runs(folder)
@@ -139,6 +153,11 @@ class Result:
     def load(cls, folder: str | os.PathLike[str]) -> "Result":
         """A run that `save` or `--out` wrote."""
         return cls(*saved.read_run(Path(folder)))
+
+    def _repr_html_(self) -> str:
+        from ascendsim.reports.html.notebook import picture_with_text
+
+        return picture_with_text(self.summary(), self.plot())
 
     def __repr__(self) -> str:
         state = f"{self.task_us:,.2f} us, bound by {self.bound}" if self.run.completed else "did not finish"

@@ -17,6 +17,17 @@ def union_length(starts: Array, ends: Array) -> float:
     return float(newly_covered(starts[order], ends[order]).sum())
 
 
+def coverage(starts: Array, ends: Array, edges: Array) -> Array:
+    """The share of each step between neighbouring edges that the intervals fill. They must be sorted by start."""
+    if not starts.size:
+        return np.zeros(edges.size - 1)
+    added, reached = newly_covered(starts, ends), np.maximum.accumulate(ends)
+    total = np.cumsum(added)
+    corners, filled = np.column_stack([reached - added, reached]), np.column_stack([total - added, total])
+    shares: Array = np.diff(np.interp(edges, corners.ravel(), filled.ravel())) / np.diff(edges)
+    return shares
+
+
 def mean_rate(starts: Array, ends: Array, amounts: Array, edges: Array) -> Array:
     """Amount per unit of time between neighbouring edges, with each amount spread evenly over its interval."""
     if not starts.size:

@@ -70,13 +70,19 @@ def cores_used(run: Run) -> int:
     return min(run.block_dim, run.chip.vector_cores)
 
 
+def last_core(run: Run) -> int:
+    """The core that ends last; or in a run that hung, the first that is stuck."""
+    trace = run.trace
+    stuck = trace.block[np.isnan(trace.end) & ~np.isnan(trace.start)]
+    return int(trace.block_core[stuck[0] if stuck.size else np.nanargmax(trace.block_end)])
+
+
 def summarise(run: Run) -> Summary:
     trace, chip, cores = run.trace, run.chip, cores_used(run)
     copies = np.flatnonzero(trace.ran("copy"))
     copied = np.bincount(trace.pipe[copies], trace.column("nbytes")[trace.op[copies]], len(PIPES))
     core_busy_us = np.array([np.bincount(trace.block_core, row, cores) for row in busy_cycles(run)]) / chip.clock_mhz
     starting_us = np.bincount(trace.block_core, startup_cycles(run), cores) / chip.clock_mhz
-    last_core = trace.block_core[np.nanargmax(trace.block_end)]
 
     need_us = {
         "gm": run.gm_bytes / chip.gm.bandwidth_gbps / 1000,
@@ -92,7 +98,7 @@ def summarise(run: Run) -> Summary:
         task_us=run.task_us,
         core_us=float(np.nansum(trace.block_end - trace.block_start)) / cores / chip.clock_mhz,
         busy_us={PIPE_LABELS[pipe]: float(core_busy_us[pipe].mean()) for pipe in PIPES},
-        launch_us=dispatch_us(run) + float(starting_us[last_core]),
+        launch_us=dispatch_us(run) + float(starting_us[last_core(run)]),
         need_us=need_us,
         read_bytes=int(copied[MTE2]),
         written_bytes=int(copied[MTE3]),

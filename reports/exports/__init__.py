@@ -1,0 +1,1 @@
+"""A run in the formats of the vendor's profiler."""

@@ -1,0 +1,37 @@
+"""The look that all figures share. They are made without pyplot, so they need no display and leave no global state."""
+
+import io
+from typing import Any
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from ascendsim.reports.slices import LOOKS, TURNS
+
+INK, MUTED, RULE, BAND = "#1e293b", "#64748b", "#d8dee8", "#f6f8fb"
+TURN_COLOURS = tuple(look.colour for look in LOOKS[:TURNS])
+DPI = 150
+
+
+class Picture(Figure):
+    """A figure that Jupyter can show even if pyplot was never imported."""
+
+    def _repr_png_(self) -> tuple[bytes, dict[str, int]]:
+        png = io.BytesIO()
+        self.savefig(png, format="png")
+        return png.getvalue(), {"width": round(self.get_figwidth() * 90)}
+
+
+def new_figure(width: float = 11, height: float = 5, layout: Any = "constrained") -> Picture:
+    """Sizes are in inches."""
+    return Picture(figsize=(width, height), dpi=DPI, facecolor="white", layout=layout)
+
+
+def tidy(axes: Axes, spines: tuple[str, ...] = ("left", "bottom")) -> Axes:
+    for name, spine in axes.spines.items():
+        spine.set(visible=name in spines, color=RULE)
+    axes.tick_params(labelsize=9, labelcolor=MUTED, color=RULE, length=3)
+    for label in (axes.xaxis.label, axes.yaxis.label):
+        label.set(color=MUTED, fontsize=9)
+    axes.set_axisbelow(True)
+    return axes
