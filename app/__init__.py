@@ -6,6 +6,12 @@ from typing import Any
 # Names are imported on first use, so that `ascendsim --help` does not wait for numpy.
 _HOMES = {
     "api": "run",
+    "launch_file.reader": "read_launch",
+    "benchmark.gate": "bench",
+    "sweeps.results": "Sweep",
+    "sweeps.search": "sweep",
+    "targets": "Target",
+    "operators": "operator_launch",
     "result": "KernelError Result",
     "models.chip": "Chip load_chip",
     "models.errors": "InputError NotModelledError",

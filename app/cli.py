@@ -6,11 +6,9 @@ import os
 import sys
 from collections.abc import Sequence
 
-from ascendsim.commands import COMMANDS, UNUSABLE_INPUT
-from ascendsim.commands.output import print_json
+from ascendsim.commands import BROKEN_PIPE, COMMANDS, INTERRUPTED, UNUSABLE_INPUT
+from ascendsim.commands.output import complain, print_json
 from ascendsim.models.errors import InputError
-
-_INTERRUPTED, _BROKEN_PIPE = 130, 141  # as a shell reports these signals
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -20,16 +18,16 @@ def main(argv: Sequence[str] | None = None) -> int:
         sys.stdout.flush()
         return status
     except KeyboardInterrupt:
-        print("ascendsim: interrupted", file=sys.stderr)
-        return _INTERRUPTED
+        complain("interrupted")
+        return INTERRUPTED
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or the flush at exit fails again
-        return _BROKEN_PIPE
+        return BROKEN_PIPE
     except Exception as error:
         if os.environ.get("ASCENDSIM_TRACEBACK"):
             raise
         message = _describe(error)
-    print(f"ascendsim: {message}", file=sys.stderr)
+    complain(message)
     if getattr(args, "json", False):
         print_json({"ok": False, "error": message})
     return UNUSABLE_INPUT

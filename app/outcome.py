@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ascendsim.models.pipes import PIPE_LABELS, PIPES
 from ascendsim.result import Result
@@ -12,9 +12,20 @@ if TYPE_CHECKING:
     from ascendsim.sim.operator.plan import Plan
 
 
+class Shape(NamedTuple):
+    name: str
+    dtype: str
+    sizes: tuple[int, ...]
+    nbytes: int
+
+    def __str__(self) -> str:
+        return f"{self.name}={self.dtype}[{','.join(map(str, self.sizes))}]"
+
+
 @dataclass(frozen=True)
 class Outcome:
     results: list[Result]
+    shapes: tuple[Shape, ...] = ()  # of the tensors, which tell one problem size from another
     plan: "Plan | None" = None  # what an operator's tiling function chose
     exit_status: int = 0
     is_program: bool = False
@@ -26,6 +37,12 @@ class Outcome:
     @property
     def findings(self) -> list[Finding]:
         return [finding for result in self.results for finding in result.findings]
+
+    @property
+    def failure(self) -> str:
+        """Why it is not `ok`, in one line."""
+        errors = [str(finding).partition("\n")[0] for finding in self.findings if finding.severity == "error"]
+        return errors[0] if errors else f"the program exited with status {self.exit_status}" * bool(self.exit_status)
 
     @property
     def printed(self) -> str:
@@ -51,9 +68,9 @@ class Outcome:
         totals = launches[0] if len(launches) == 1 else _totals(launches)
         return totals | {"ok": self.ok, "exit_status": self.exit_status, "launches": launches}
 
-    def save(self, folder: Path) -> None:
+    def save(self, folder: Path, **view: Any) -> None:
         for number, result in enumerate(self.results, 1):
-            result.save(folder / f"launch_{number}" if len(self.results) > 1 else folder)
+            result.save(folder / f"launch_{number}" if len(self.results) > 1 else folder, **view)
 
 
 def _totals(launches: list[dict[str, Any]]) -> dict[str, Any]:

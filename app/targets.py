@@ -1,6 +1,5 @@
 """Anything that can be run, in one shape: a built-in kernel, a Python file, a launch file, a program or an operator."""
 
-import inspect
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -8,10 +7,13 @@ from dataclasses import KW_ONLY, dataclass, field
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from ascendsim import kernels, user_code
 from ascendsim.models.chip import Chip
 from ascendsim.models.errors import InputError, suggest
-from ascendsim.outcome import Outcome
+from ascendsim.outcome import Outcome, Shape
+from ascendsim.parameters import check_names, launch_keywords
 from ascendsim.result import Result
 from ascendsim.sim.launch import Launch, Options
 from ascendsim.sim.run import run_launch
@@ -86,7 +88,8 @@ class Target:
         if self.kind == PROGRAM:
             return self._run_program(params, options)
         with self.launched(params, options.chip) as launch:
-            return Outcome([Result(run_launch(launch, options))], plan=getattr(launch, "plan", None))
+            result = Result(run_launch(launch, options))
+        return Outcome([result], shapes=_shapes(launch), plan=getattr(launch, "plan", None))
 
     @contextmanager
     def launched(self, params: Mapping[str, Any], chip: Chip) -> Iterator[Launch]:
@@ -96,7 +99,7 @@ class Target:
             with user_code.running(self.path):
                 yield self._call(user_code.find(self.path, "launch"), params, chip)
         elif kind == LAUNCH_FILE:
-            from ascendsim.launch_file import read_launch
+            from ascendsim.launch_file.reader import read_launch
 
             yield read_launch(self.path, params, chip, self.defines, self._include_dirs())
         elif kind == OPERATOR:
@@ -110,15 +113,7 @@ class Target:
             yield self._call(self.source if callable(self.source) else kernels.BUILT_IN[str(self)], params, chip)
 
     def _call(self, function: Callable[..., Any], params: Mapping[str, Any], chip: Chip) -> Launch:
-        own = inspect.signature(function).parameters
-        named = [name for name, one in own.items() if one.kind in (one.POSITIONAL_OR_KEYWORD, one.KEYWORD_ONLY)]
-        settable = [name for name in named if name != "chip"]
-        if not any(one.kind is one.VAR_KEYWORD for one in own.values()):
-            check_names(self, params, settable)
-        for name in settable:
-            if name not in params and own[name].default is own[name].empty:
-                raise InputError(f"{self}: parameter '{name}' has no default; give it with -p {name}=VALUE")
-        launch = function(**{**params, **({"chip": chip} if "chip" in named else {})})
+        launch = function(**launch_keywords(self, function, params, chip))
         if not isinstance(launch, Launch):
             raise InputError(f"{self}: launch() must return an ascendsim.Launch, not {type(launch).__name__}")
         return launch
@@ -127,8 +122,6 @@ class Target:
         from ascendsim.sim.ascendc.program import run_program
 
         check_names(self, params, [])
-        if options.block_dim is not None:
-            raise InputError(f"{self} is a whole program, which sets its own block count")
         done = run_program(self.path, options, defines=self.defines, include_dirs=self._include_dirs(), argv=self.argv)
         return Outcome([Result(run) for run in done.runs], exit_status=done.exit_status, is_program=True)
 
@@ -136,7 +129,10 @@ class Target:
         return [self.base / folder for folder in self.include_dirs]
 
 
-def check_names(target: object, params: Mapping[str, Any], known: Sequence[str]) -> None:
-    for name in params:
-        if name not in known:
-            raise InputError(f"{target} has no parameter '{name}'; {suggest(name, known)}")
+def _shapes(launch: Launch) -> tuple[Shape, ...]:
+    return tuple(
+        Shape(name, array.dtype.name, array.shape, array.nbytes)
+        for name, argument in zip(launch.names, launch.arguments, strict=True)
+        for array in (argument if isinstance(argument, list) else [argument])
+        if isinstance(array, np.ndarray) and array.dtype.names is None and name != "tiling"
+    )

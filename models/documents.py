@@ -20,9 +20,9 @@ from ascendsim.models.errors import InputError, suggest
 
 T = TypeVar("T")
 
-MAX_FILE_BYTES = 4 << 20
+MAX_FILE_BYTES = 1 << 20
 MAX_DEPTH = 32
-MAX_NODES = 200_000  # after aliases are expanded
+MAX_NODES = 50_000  # after aliases are expanded
 
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d{1,3})?")
 _WORDS = {"true": True, "false": False, "null": None, "~": None, "": None}
@@ -41,35 +41,62 @@ class Text(str):
         return self
 
 
-def read(path: Path) -> dict[str, Any]:
-    """A YAML file as dicts, lists and `Text`."""
+def within(low: float, high: float, default: Any = dataclasses.MISSING) -> Any:
+    """A dataclass field that `build` holds to a range."""
+    return dataclasses.field(default=default, metadata={"range": (low, high)})
+
+
+def read_versioned(path: Path, version: int, room: int = 1) -> dict[str, Any]:
+    """A file of a format that has a `version` key. One that leaves it out is taken to be of this version."""
+    data = read(path, room)
+    if (given := build(int, data.pop("version", version), str(path), "version")) != version:
+        raise InputError(f"{path}: format version {given} is unknown; this release reads version {version}")
+    return data
+
+
+def read(path: Path, room: int = 1) -> dict[str, Any]:
+    """A YAML file as dicts, lists and `Text`. `room` multiplies the limits on its size."""
+    max_bytes, max_nodes = MAX_FILE_BYTES * room, MAX_NODES * room
     try:
         with path.open("rb") as file:
-            content = file.read(MAX_FILE_BYTES + 1)
-        if len(content) > MAX_FILE_BYTES:
-            raise InputError(f"{path}: larger than the limit of {MAX_FILE_BYTES >> 20} MiB")
-        root = yaml.compose(content, _Composer)
+            content = file.read(max_bytes + 1)
+        if len(content) > max_bytes:
+            raise ValueError(f"larger than the limit of {max_bytes >> 20} MiB")
+        root = _Composer(content, max_nodes).get_single_node()
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from None
     except yaml.reader.ReaderError as error:
         raise InputError(f"{path}: byte {error.position}: {error.reason}; save the file as UTF-8") from None
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
-        raise InputError(f"{path}:{line}: {error.problem}") from None
+        raise InputError(f"{path}:{line}: {_syntax_error(error)}") from None
+    except (ValueError, OverflowError) as error:  # also from an escape that names no character
+        raise InputError(f"{path}: {error}") from None
     if not isinstance(root, yaml.MappingNode):
         raise InputError(f"{path}: expected lines of the form 'key: value'")
-    return typing.cast(dict[str, Any], _expand(root, path, [MAX_NODES], 0))
+    return typing.cast(dict[str, Any], _expand(root, path, [max_nodes, max_nodes], 0))
+
+
+def _syntax_error(error: yaml.MarkedYAMLError) -> str:
+    problem = error.problem or ""
+    if "'\\t'" in problem:
+        return "found a tab; YAML takes only spaces"
+    if error.context and error.context_mark:
+        return f"{problem} ({error.context} from line {error.context_mark.line + 1})"
+    return problem
 
 
 class _Composer(yaml.BaseLoader):
-    """Stops at the nesting limit, before the parser has spent time on the rest."""
+    """Stops at a limit, before the parser has spent time on the rest."""
 
-    depth = 0
+    def __init__(self, content: bytes, max_nodes: int) -> None:
+        super().__init__(content)
+        self.depth, self.nodes, self.max_nodes = 0, 0, max_nodes
 
     def compose_node(self, parent: yaml.Node | None, index: int) -> yaml.Node | None:
-        self.depth += 1
-        if self.depth > MAX_DEPTH:
-            problem = f"nested deeper than the limit of {MAX_DEPTH} levels"
+        self.depth, self.nodes = self.depth + 1, self.nodes + 1
+        if self.depth > MAX_DEPTH or self.nodes > self.max_nodes:
+            problem = f"goes past the limit of {self.max_nodes:,} values or {MAX_DEPTH} levels"
             raise yaml.MarkedYAMLError(problem=problem, problem_mark=self.get_mark())  # type: ignore[no-untyped-call]
         node = super().compose_node(parent, index)
         self.depth -= 1
@@ -78,9 +105,9 @@ class _Composer(yaml.BaseLoader):
 
 def _expand(node: yaml.Node, path: Path, budget: list[int], depth: int) -> Any:
     place = f"{path}:{node.start_mark.line + 1}"
-    budget[0] -= 1
+    budget[0] -= 1  # the values left, and the limit
     if budget[0] < 0 or depth > MAX_DEPTH:
-        raise InputError(f"{place}: expands past the limit of {MAX_NODES:,} values or {MAX_DEPTH} levels")
+        raise InputError(f"{place}: expands past the limit of {budget[1]:,} values or {MAX_DEPTH} levels")
     if isinstance(node, yaml.ScalarNode):
         return Text(node.value, place, quoted=node.style is not None)
     if isinstance(node, yaml.SequenceNode):
@@ -139,7 +166,7 @@ def plain(value: Any) -> Any:
 def build(kind: type[T], data: Any, place: str, key: str = "") -> T:
     """Convert `data` to `kind`: a dataclass, dict, list, union, literal or scalar type.
 
-    A dataclass field may carry `metadata={"range": (low, high)}`.
+    `Any` gives what `plain` gives. `Text` keeps a scalar's place, and `object` all of `data`, for a later step.
     """
     return typing.cast(T, _build(kind, data, place, key))
 
@@ -147,13 +174,17 @@ def build(kind: type[T], data: Any, place: str, key: str = "") -> T:
 def _build(kind: Any, data: Any, place: str, key: str) -> Any:
     place = getattr(data, "place", "") or place
     origin, options = typing.get_origin(kind), typing.get_args(kind)
-    if kind is Any:
-        return plain(data)
+    if kind in (Any, object):
+        return plain(data) if kind is Any else data
     if origin in (types.UnionType, typing.Union):
         if type(None) in options and plain(data) is None:
             return None
         fitting = [option for option in options if _shape_of(option) is _shape_of(type(data))]
         return _build((fitting or options)[0], data, place, key)
+    if kind is Text and isinstance(data, dict) and list(data.values()) == [""]:
+        return Text(f"{{{next(iter(data))}}}", place)  # YAML takes an unquoted {name} for a mapping
+    if _shape_of(kind) is not str and isinstance(data, Text) and not data:
+        data = _shape_of(kind)()  # a heading whose lines are all commented out
     if _shape_of(kind) is not _shape_of(type(data)):
         wanted = {dict: "a section of 'key: value' lines", list: "a list", str: "a single value"}[_shape_of(kind)]
         raise InputError(f"{place}: '{key}' must be {wanted}")
@@ -161,7 +192,9 @@ def _build(kind: Any, data: Any, place: str, key: str) -> Any:
         return _build_dataclass(kind, data, place, key)
     if origin is dict:
         return {
-            str(name): _build(options[1], item, getattr(name, "place", place), f"{key}.{name}")
+            name if options[1] is object else str(name): _build(
+                options[1], item, getattr(name, "place", place), f"{key}.{name}"
+            )
             for name, item in data.items()
         }
     if origin is list:
@@ -170,7 +203,7 @@ def _build(kind: Any, data: Any, place: str, key: str) -> Any:
         if str(data) not in options:
             raise InputError(f"{place}: '{key}' cannot be '{data}'; {suggest(str(data), options)}")
         return str(data)
-    return _build_scalar(kind, str(data), f"{place}: '{key}'")
+    return Text(data, place) if kind is Text else _build_scalar(kind, str(data), f"{place}: '{key}'")
 
 
 def _shape_of(kind: Any) -> type:

@@ -7,6 +7,10 @@ raises `InputError` for bad input. It imports the simulator inside `main`, so th
 
 COMMANDS = [
     "run",
+    "sweep",
+    "bench",
+    "init",
 ]
 
 FINE, FAILED, UNUSABLE_INPUT = 0, 1, 2
+INTERRUPTED, BROKEN_PIPE = 130, 141  # as a shell reports these signals

@@ -14,20 +14,16 @@ if TYPE_CHECKING:
 
 def add_target(parser: argparse.ArgumentParser) -> None:
     """Adds TARGET and its options. Read them with `target`, `parameters` and `run_options`."""
-
-    def repeated(group: Any, *flags: str, form: str = "NAME=VALUE", about: str) -> None:
-        group.add_argument(*flags, action="append", default=[], metavar=form, help=about)
-
     parser.add_argument(
         "target",
         metavar="TARGET",
         help="a built-in kernel's name, a Python file, a launch file, an Ascend C program or an operator's folder",
     )
-    repeated(parser, "-p", "--param", about="set one of the target's parameters")
+    _repeated(parser, "-p", "--param", about="set one of the target's parameters")
 
     chip = parser.add_argument_group("chip and launch")
     chip.add_argument("--hw", default="910b2", metavar="CHIP", help="a chip's name or a YAML file (default: 910b2)")
-    repeated(chip, "--set", form="KEY=VALUE", about="change a number of the chip, such as gm.bandwidth_gbps=1200")
+    _repeated(chip, "--set", form="KEY=VALUE", about="change a number of the chip, such as gm.bandwidth_gbps=1200")
     chip.add_argument("--block-dim", metavar="N", help="blocks to launch (default: the target's own)")
     chip.add_argument("--cache", default="cold", metavar="MODE", help="cold (the default), warm or first-launch")
     chip.add_argument(
@@ -37,18 +33,31 @@ def add_target(parser: argparse.ArgumentParser) -> None:
     chip.add_argument("--patience", metavar="SECONDS", help="stop a kernel that copies nothing this long (default: 20)")
     chip.add_argument("--max-instructions", metavar="N", help="stop a kernel that issues more (default: 3e7)")
 
-    build = parser.add_argument_group("Ascend C programs and launch files", "A program's own arguments go after --.")
-    repeated(build, "-D", "--define", form="NAME[=VALUE]", about="define a macro")
-    repeated(build, "-I", "--include", form="DIR", about="search this folder for headers")
+    add_build(parser.add_argument_group("Ascend C programs and launch files", "A program's own arguments go after --."))
 
     operator = parser.add_argument_group("operator folders", "A value may hold a parameter, as in 'x=float16[8,{n}]'.")
-    repeated(operator, "--input", form="NAME=TENSOR", about="x.npy, float16[8,1024] or float16[8,1024]:0.5..2")
-    repeated(operator, "--output", form="NAME=TENSOR", about="an output's dtype and shape (default: inferred)")
-    repeated(operator, "--attr", about="set an attribute")
-    repeated(operator, "--expect", form="NAME=FILE", about="the .npy file that an output should match")
+    _repeated(operator, "--input", form="NAME=TENSOR", about="x.npy, float16[8,1024] or float16[8,1024]:0.5..2")
+    _repeated(operator, "--output", form="NAME=TENSOR", about="an output's dtype and shape (default: inferred)")
+    _repeated(operator, "--attr", about="set an attribute")
+    _repeated(operator, "--expect", form="NAME=FILE", about="the .npy file that an output should match")
     operator.add_argument("--reference", metavar="FILE:FUNCTION", help="a Python function that gives the outputs")
-    repeated(operator, "--tiling", form="FIELD=VALUE", about="override a field that the tiling function chose")
+    _repeated(operator, "--tiling", form="FIELD=VALUE", about="override a field that the tiling function chose")
     operator.add_argument("--op", metavar="NAME", help="which operator, when the folder defines several")
+
+
+def add_build(group: Any) -> None:
+    _repeated(group, "-D", "--define", form="NAME[=VALUE]", about="define a macro")
+    group.add_argument(
+        "-I", "--include", action="append", default=[], type=Path, metavar="DIR", help="look for headers"
+    )
+
+
+def _repeated(group: Any, *flags: str, form: str = "NAME=VALUE", about: str) -> None:
+    group.add_argument(*flags, action="append", default=[], metavar=form, help=about)
+
+
+def defines(args: argparse.Namespace) -> dict[str, str]:
+    return pairs("-D", (item if "=" in item else f"{item}=1" for item in args.define))
 
 
 def target(args: argparse.Namespace) -> "Target":
@@ -56,8 +65,8 @@ def target(args: argparse.Namespace) -> "Target":
 
     return Target(
         args.target,
-        defines=pairs("-D", (item if "=" in item else f"{item}=1" for item in args.define)),
-        include_dirs=[Path(folder) for folder in args.include],
+        defines=defines(args),
+        include_dirs=args.include,
         argv=args.program_arguments,
         inputs=pairs("--input", args.input),
         outputs=pairs("--output", args.output),
@@ -114,6 +123,14 @@ def pairs(flag: str, items: Iterable[str]) -> dict[str, str]:
             raise InputError(f"{flag} {name} is given twice")
         values[name] = value
     return values
+
+
+def add_jobs(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("-j", "--jobs", metavar="N", help="runs at once (default: one for each core)")
+
+
+def jobs(args: argparse.Namespace) -> int | None:
+    return None if args.jobs is None else int(positive(int, "--jobs", args.jobs))
 
 
 def add_out(parser: argparse.ArgumentParser, contents: str) -> None:

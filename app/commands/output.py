@@ -19,6 +19,10 @@ def print_json(value: Any) -> None:
     print(json.dumps(value, indent=2, allow_nan=False))
 
 
+def complain(message: str) -> None:
+    print(f"ascendsim: {message}", file=sys.stderr)
+
+
 @contextmanager
 def diverted(to_stderr: bool) -> Iterator[None]:
     """Sends whatever the user's code prints, here or in a child process, to standard error."""

@@ -1,0 +1,1 @@
+"""Launch files: an Ascend C kernel and its arguments, in YAML."""

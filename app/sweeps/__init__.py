@@ -1,0 +1,1 @@
+"""Sweeps: one target, run over a grid of parameters, block counts and chips."""
