@@ -81,11 +81,17 @@ def _footprint(touch: Touch) -> Footprint:
 
 
 def _in_effect_order(touches: Sequence[Touch]) -> list[Touch]:
-    """Writes first, since a loop may read what an earlier pass wrote; but an update in place reads first."""
-    writes = [touch for touch in touches if touch.op != READ]
-    first_write = touches.index(writes[0]) if writes else 0
-    updates = [touch for touch in touches[:first_write] if touch.addresses == writes[0].addresses]
-    return updates + writes + [touch for touch in touches if touch.op == READ and touch not in updates]
+    """A loop may read what an earlier pass wrote, so reads go after the writes to their buffer.
+
+    An update in place is the exception: it reads each element just before writing it.
+    """
+    first_writes = {touch.buffer: touch for touch in reversed(touches) if touch.op != READ}
+
+    def is_deferred(touch: Touch) -> bool:
+        write = first_writes.get(touch.buffer)
+        return touch.op == READ and write is not None and write.addresses != touch.addresses
+
+    return sorted(touches, key=is_deferred)
 
 
 def read_tiling(core: "Core", address: int, nbytes: int, site: int) -> None:

@@ -71,7 +71,7 @@ def build(units: Sequence[str], flags: Sequence[str] = (), library: Path | None 
     objects = [str(build([], ["-c", str(library), f"-DDIGEST={_digest(library.read_bytes())}"]))] if library else []
     flags = [*flags, *objects]
     key = _digest(os.fsencode("\0".join([_version(compiler()), *_COMMON, *flags, *units])))
-    folder = Path(os.environ.get("ASCENDSIM_CACHE") or platformdirs.user_cache_dir("ascendsim")) / key
+    folder = cache_folder() / key
     # An executable is named after its own digest, so a damaged one is seen and replaced.
     for cached in folder.glob("*.exe"):
         if cached.stem == _digest(cached.read_bytes()):
@@ -86,6 +86,10 @@ def build(units: Sequence[str], flags: Sequence[str] = (), library: Path | None 
         _run([*map(str, paths), "-pipe", "-pie", *flags, "-o", str(built)])
         folder.mkdir(exist_ok=True)
         return built.replace(folder / f"{_digest(built.read_bytes())}.exe")
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("ASCENDSIM_CACHE") or platformdirs.user_cache_dir("ascendsim")).absolute()
 
 
 def is_ours(file: str) -> bool:

@@ -18,7 +18,10 @@ _CHUNK = 1 << 20
 
 @dataclass(frozen=True)
 class Expected:
-    """An output's expected values, or a function of no arguments that gives them, with optional tolerances."""
+    """An output's expected values, or a function of no arguments that gives them, with optional tolerances.
+
+    Masked elements of a numpy masked array may have any value.
+    """
 
     values: Any
     rtol: float | None = None
@@ -26,14 +29,16 @@ class Expected:
 
     def evaluated(self, name: str, output: Array) -> "Expected":
         """With values of its own: a kernel that works in place must not change them."""
-        values = np.asarray(self.values()) if callable(self.values) else np.array(self.values)
+        values = np.asanyarray(self.values()) if callable(self.values) else np.array(self.values, subok=True)
         if values.size != output.size and values.ndim:
             raise InputError(f"'{name}' has {output.size:,} elements, but {values.size:,} are expected")
-        return Expected(np.broadcast_to(values.reshape(-1), output.size), self.rtol, self.atol)
+        return Expected(
+            values.reshape(-1) if values.ndim else np.broadcast_to(values, output.size), self.rtol, self.atol
+        )
 
 
 def compare(placed: Placed, expected: Expected, program: Program, findings: Findings) -> bool:
-    actual, wanted = placed.contents().reshape(-1), expected.values
+    actual, wanted = placed.contents().reshape(-1), np.asarray(expected.values)
     if actual.dtype == wanted.dtype and same_bytes(actual, wanted):
         return True
     default = DEFAULT_TOLERANCES.get(name_of(actual.dtype), 0.0)
@@ -44,6 +49,7 @@ def compare(placed: Placed, expected: Expected, program: Program, findings: Find
             for at in range(0, actual.size + 1, _CHUNK)
         ]
     )
+    wrong = wrong[~np.broadcast_to(getattr(expected.values, "mask", False), actual.size)[wrong]]
     if not wrong.size:
         return True
     first = int(wrong[0])

@@ -26,6 +26,8 @@ class _Chunk:
 def remedy(first_pipe: int, first_site: int, second_pipe: int, second_site: int) -> str:
     source, target = Pipe(first_pipe).name, Pipe(second_pipe).name
     sync = f"PipeBarrier<PIPE_{source}>" if source == target else f"SetFlag/WaitFlag<HardEvent::{source}_{target}>"
+    if first_site == second_site:
+        return f"add {sync} between one pass of {line(first_site)} and the next"
     return f"add {sync} between {line(first_site)} and {line(second_site)}"
 
 
@@ -37,9 +39,14 @@ class UbRaces:
 
     def access(self, instruction: Instruction, index: int, clock: Clock) -> None:
         pipe, reads, writes = instruction.pipe, instruction.read_blocks, instruction.write_blocks
+        rivals = 0
         for other, latest in enumerate(self._latest):
-            if latest >= clock[other] and (pipe or other):  # the scalar unit alone keeps its own order
-                self._search(self._history[other], clock[other], instruction, index)
+            if latest >= clock[other] and other != pipe:
+                rivals += self._search(self._history[other], clock[other], instruction, index)
+        # A sync with another pipe usually orders this one's own accesses too, so that is the mistake to report first.
+        # The scalar unit keeps its own order.
+        if pipe and not rivals and self._latest[pipe] >= clock[pipe]:
+            self._search(self._history[pipe], clock[pipe], instruction, index)
         self._latest[pipe] = index
         chunks = self._history[pipe]
         chunk = chunks[-1]
@@ -51,18 +58,19 @@ class UbRaces:
                 self._compact(chunks)
             chunks.append(_Chunk())
 
-    def _search(self, chunks: list[_Chunk], complete_before: int, instruction: Instruction, index: int) -> None:
+    def _search(self, chunks: list[_Chunk], complete_before: int, instruction: Instruction, index: int) -> int:
         reads, writes = instruction.read_blocks, instruction.write_blocks
         rivals = 0
         for chunk in reversed(chunks):
             if chunk.writes & reads or chunk.writes & writes or chunk.reads & writes:
                 for earlier_index, earlier in reversed(chunk.accesses):
                     if earlier_index < complete_before or rivals == _MAX_RIVALS:
-                        return
+                        return rivals
                     if earlier.write_blocks & reads or earlier.write_blocks & writes or earlier.read_blocks & writes:
                         rivals += self._judge(earlier, earlier_index, instruction, index)
             if chunk.accesses and chunk.accesses[0][0] < complete_before:
-                return
+                break
+        return rivals
 
     def _compact(self, chunks: list[_Chunk]) -> None:
         """Merge the older half. If one run of an instruction races, so does its latest, so only that is kept."""
