@@ -18,8 +18,9 @@ _STAND_INS = {
     r"tiling_base\w*\.h|^atvoss/|^tiling/(broadcast|elewise|reduce)/": _HOST / "base_tiling.h",
     r"\b(fp16|bfloat16)\.h": _HOST / "base_floats.h",
 }
-_TILING = r"IMPL_OP_OPTILING|IMPL_OP"
-_INFERENCE = r"IMPL_OP_INFERSHAPE|IMPL_OP"
+# A family of operators often wraps the registration in a macro of its own.
+_TILING = r"IMPL_OP|(?!REGISTER_\w*(?:TEMPLATE|CLASS))[A-Z_]*TILING[A-Z_]*"
+_INFERENCE = r"IMPL_OP|[A-Z_]*INFER[A-Z_]*"
 # Code for other chips may be called but not compiled. It is never reached, so it need not be there.
 _LINK = ("-no-pie", "-Wl,--unresolved-symbols=ignore-all", "-Wl,--allow-multiple-definition")
 
@@ -86,15 +87,14 @@ def _borrowed(project: Project, code: str) -> list[Path]:
 
 
 def _companions(project: Project, includes: Includes, sources: list[Path]) -> list[Path]:
-    """The sources that implement the shared headers in use: beside them, or under src/ in place of inc/."""
+    """The sources that implement the shared headers in use: of the same name, beside them or their inc/ folder."""
     found: list[Path] = []
     for header in includes.code:
-        beside = header.with_suffix(".cpp")
         if "op_kernel" in header.parts or header.is_relative_to(project.folder) or project.is_for_other_chip(header):
             continue
-        for path in (beside, Path(re.sub(r"(.*)/(inc|include)/", r"\1/src/", str(beside)))):
-            if path.is_file() and path not in sources + found:
-                found.append(path)
+        top, name = re.sub(r"(.*)/(inc|include)(/.*)?$", r"\1", str(header.parent)), f"/{header.stem}.cpp"
+        paths = (Path(file) for file in project.repository_files if file.startswith(f"{top}/") and file.endswith(name))
+        found += [path for path in paths if path not in sources + found and not project.is_for_other_chip(path)]
     return found
 
 

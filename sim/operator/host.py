@@ -137,18 +137,7 @@ class Host:
         return "".join(f"\n{path.name} did not compile: {error}" for path, error in self._program.left_out.items())
 
     def _request(self, subject: str, request: str, node: Node, chip: Chip) -> Replies:
-        memories = [
-            chip.l0a_bytes,
-            chip.l0b_bytes,
-            chip.l0c_bytes,
-            chip.l1_bytes,
-            chip.l2.size_mib << 20,
-            chip.ub_bytes,
-        ]
-        texts = {"Short_SoC_version": soc_of(chip).capitalize().replace("b", "B"), "NpuArch": "2201"}
-        texts["l2_line_bytes"] = str(chip.l2.line_bytes)
-        items: list[Any] = [self.definition.op, chip.vector_cores, chip.cube_cores, chip.system_workspace_bytes]
-        items += [chip.ub_bytes - chip.ub_host_bytes, memories, list(texts.items())]
+        items: list[Any] = [self.definition.op, _figures(chip)]
         for side in (node.inputs, node.outputs):
             items.append([[self._tensor(name, tensor) for tensor in tensors] for name, tensors in side.items()])
         items.append([_attr_bytes(attr.kind, node.attrs[attr.name]) for attr in self.definition.attrs])
@@ -194,6 +183,22 @@ class Host:
             said = "".join(f"\n  {line}" for (line,) in replies["printed"])
             raise InputError(f"{place or self._folder}: {subject} {cause}{said}{'' if place else self.left_out()}")
         return replies
+
+
+def _figures(chip: Chip) -> tuple[Any, ...]:
+    """The chip as main.cpp reads it. The texts answer GetPlatformRes."""
+    memories = [chip.l0a_bytes, chip.l0b_bytes, chip.l0c_bytes, chip.l1_bytes, chip.l2.size_mib << 20, chip.ub_bytes]
+    texts = {
+        "Short_SoC_version": soc_of(chip).capitalize().replace("b", "B"),
+        "NpuArch": 2201,
+        "ai_core_cnt": chip.cube_cores,
+        "cube_core_cnt": chip.cube_cores,
+        "vector_core_cnt": chip.vector_cores,
+        "ub_size": chip.ub_bytes,
+        "l2_line_bytes": chip.l2.line_bytes,
+    }
+    counts = chip.vector_cores, chip.cube_cores, chip.system_workspace_bytes, chip.ub_bytes - chip.ub_host_bytes
+    return *counts, memories, [(key, str(value)) for key, value in texts.items()]
 
 
 def _listed(side: Mapping[str, list[Tensor]]) -> str:

@@ -79,7 +79,7 @@ class Project:
 
     def registering(self, macro: str, op: str, hint: str) -> list[Path]:
         """The nearest file elsewhere in the repository that has `macro(op)`, among those with `hint` in their name."""
-        call = re.compile(rf"\b(?:{macro})\s*\(\s*{op}\s*\)")
+        call = re.compile(rf"\b(?:{macro})\s*\(\s*{op}\s*[,)]")
         named = (
             Path(file) for file in self.repository_files if file.endswith(_SOURCES) and hint in file.rpartition("/")[2]
         )

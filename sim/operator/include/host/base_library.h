@@ -9,6 +9,8 @@ template <class C> uint32_t GetAicCoreNum(C*) { return ascendsim::chip.cubeCores
 template <class C> uint32_t GetUbSize(C*) { return ascendsim::chip.bytes[int(fe::LocalMemType::UB)] - ascendsim::chip.ubReserved; }
 template <class C> uint32_t GetWorkspaceSize(C*) { return ascendsim::chip.systemWorkspace; }
 template <class C> uint32_t GetCacheLineSize(C*) { return std::stoul(ascendsim::chip.texts["l2_line_bytes"]); }
+template <class C> uint32_t GetSimtMaxThreadNum(C*) { return 0; }
+template <class C> std::string GetOpInfo(const C&) { return gert::ExtendedKernelContext::type; }
 
 inline std::string ToString(ge::DataType type) { return ge::TypeUtils::DataTypeToSerialString(type); }
 inline std::string ToString(ge::Format format) { return ge::GetFormatName(format); }

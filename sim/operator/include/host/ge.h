@@ -3,7 +3,10 @@
 // Host code leans on the toolkit's headers to bring these in.
 #include <algorithm>
 #include <array>
+#include <cassert>
+#include <cfloat>
 #include <cinttypes>
+#include <climits>
 #include <cmath>
 #include <cstdarg>
 #include <cstring>

@@ -199,6 +199,7 @@ struct TilingContext : TilingParseContext {
     ASCENDSIM_INPUT_GETTERS(Shape, static_cast<const StorageShape*>)
     ASCENDSIM_SETTING(TilingKey, key)
     ASCENDSIM_SETTING(BlockDim, blocks)
+    ASCENDSIM_SETTING(NumBlocks, blocks)
     ASCENDSIM_SETTING(SimdNumBlocks, blocks)
     ASCENDSIM_SETTING(ScheduleMode, unused)
     ASCENDSIM_SETTING(LocalMemorySize, unused)

@@ -44,6 +44,7 @@ public:
     uint32_t GetCoreNumAiv() const { return ascendsim::chip.vectorCores; }
     uint32_t GetCoreNumAic() const { return ascendsim::chip.cubeCores; }
     uint32_t GetCoreNumVector() const { return 0; }  // the 310P's separate vector cores
+    uint32_t GetVecRegLen() const { return 256; }
     uint32_t GetLibApiWorkSpaceSize() const { return ascendsim::chip.systemWorkspace; }
     SocVersion GetSocVersion() const { return SocVersion::ASCEND910B; }  // also on the 910_93 series
     NpuArch GetCurNpuArch() const { return NpuArch::DAV_2201; }

@@ -30,6 +30,8 @@ void LogError(const char* file, int line, const char* format, ...);
 // The system log, on which repositories build macros of their own. It is asked for errors only.
 enum { DLOG_DEBUG, DLOG_INFO, DLOG_WARN, DLOG_ERROR, DLOG_EVENT = 16, DLOG_TYPE_DEBUG = 0 };
 enum { OP = 63 };
+#define OPS_UTILS_LOG_SUB_MOD_NAME ""
+#define OPS_UTILS_LOG_PACKAGE_TYPE ""
 #define CheckLogLevel(module, level) ((level) == DLOG_ERROR)
 #define AlogCheckDebugLevel CheckLogLevel
 #define DlogRecord(module, level, ...) ((level) == DLOG_ERROR ? ascendsim::LogError(__FILE__, __LINE__, __VA_ARGS__) : void())
