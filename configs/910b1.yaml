@@ -25,9 +25,10 @@ l2:
   usable_mib: 160               # measured
   line_bytes: 512               # specified
   sector_bytes: 128             # measured
-  bandwidth_gbps: 6000          # fitted
+  bandwidth_gbps: 5200          # fitted
   latency_ns: 104               # fitted
   write_latency_ns: 100         # fitted
+  write_cost: 0.5               # specified: 5.2 TB/s for reads, about 7 for mixed traffic
 
 dma:
   read_bytes_per_cycle: 128     # measured

@@ -1,60 +1,59 @@
 """A chip's description, and how it is loaded from YAML. Times are core cycles unless the name says otherwise."""
 
+import functools
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
 from ascendsim.models import documents
+from ascendsim.models.documents import within
 from ascendsim.models.errors import InputError, suggest
 
 FORMAT_VERSION = 1
 
 
-def _within(low: float, high: float) -> Any:
-    return field(metadata={"range": (low, high)})
-
-
 def _time() -> Any:
-    return _within(0, 1_000_000)
+    return within(0, 1_000_000)
 
 
 @dataclass(frozen=True)
 class Gm:
-    bandwidth_gbps: float = _within(1, 1_000_000)
+    bandwidth_gbps: float = within(1, 1_000_000)
     latency_ns: float = _time()
-    load_slowdown: float = _within(0, 100)  # at full load, reads take this many latencies longer
-    load_window_us: float = _within(0.001, 1000)  # the load is an average over this long
-    turnaround: float = _within(0, 100)  # the extra cost of a write among reads
+    load_slowdown: float = within(0, 100)  # at full load, reads take this many latencies longer
+    load_window_us: float = within(0.001, 1000)  # the load is an average over this long
+    turnaround: float = within(0, 100)  # the extra cost of a write among reads
     same_line_read_ns: float = _time()
     same_line_write_ns: float = _time()
 
 
 @dataclass(frozen=True)
 class L2:
-    size_mib: int = _within(1, 65_536)
-    usable_mib: float = _within(1, 65_536)
-    line_bytes: int = _within(32, 65_536)
-    sector_bytes: int = _within(1, 65_536)
-    bandwidth_gbps: float = _within(1, 1_000_000)
+    size_mib: int = within(1, 65_536)
+    usable_mib: float = within(1, 65_536)
+    line_bytes: int = within(32, 65_536)
+    sector_bytes: int = within(1, 65_536)
+    bandwidth_gbps: float = within(1, 1_000_000)
     latency_ns: float = _time()
     write_latency_ns: float = _time()
+    write_cost: float = within(0, 100)  # the bandwidth that a byte written takes, relative to a byte read
 
 
 @dataclass(frozen=True)
 class Dma:
-    read_bytes_per_cycle: float = _within(1, 65_536)
-    write_bytes_per_cycle: float = _within(1, 65_536)
+    read_bytes_per_cycle: float = within(1, 65_536)
+    write_bytes_per_cycle: float = within(1, 65_536)
     issue_cycles: float = _time()
-    requests_in_flight: float = _within(1, 65_536)
-    misaligned_requests: float = _within(0, 1000)  # added by a burst that starts inside a sector and runs out of it
+    requests_in_flight: float = within(1, 65_536)
+    misaligned_requests: float = within(0, 1000)  # added by a burst that starts inside a sector and runs out of it
 
 
 @dataclass(frozen=True)
 class UbBanks:
-    groups: int = _within(1, 64)
-    rows: int = _within(1, 65_536)  # of 32 bytes, in one bank
+    groups: int = within(1, 64)
+    rows: int = within(1, 65_536)  # of 32 bytes, in one bank
     read_write_cycles: float = _time()  # added to a repeat that reads a bank while it is written
 
 
@@ -70,37 +69,37 @@ class Vector:
 
 @dataclass(frozen=True)
 class Scalar:
-    queue_depth: int = _within(1, 65_536)
+    queue_depth: int = within(1, 65_536)
     flag_hop_cycles: float = _time()
     cross_core_cycles: float = _time()
-    cache_bytes: int = _within(64, 1 << 24)
-    cache_line_bytes: int = _within(8, 4096)
+    cache_bytes: int = within(64, 1 << 24)
+    cache_line_bytes: int = within(8, 4096)
     call_cycles: dict[str, float]  # by kind of call
 
 
 @dataclass(frozen=True)
 class LaunchCost:
-    task_us: float = _within(0, 1000)
-    per_core_us: float = _within(0, 1000)
+    task_us: float = within(0, 1000)
+    per_core_us: float = within(0, 1000)
     block_start_cycles: float = _time()
     cold_start_cycles: float = _time()
-    first_launch_us: float = _within(0, 1000)
+    first_launch_us: float = within(0, 1000)
 
 
 @dataclass(frozen=True)
 class Chip:
     name: str
-    clock_mhz: float = _within(1, 100_000)
-    vector_cores: int = _within(1, 512)
-    cube_cores: int = _within(0, 512)
-    ub_bytes: int = _within(1024, 1 << 19)
-    ub_host_bytes: int = _within(1024, 1 << 19)  # what host tiling code is told
-    ub_scratch_bytes: int = _within(0, 1 << 19)  # at the top of UB, used by a few calls
-    l1_bytes: int = _within(0, 1 << 30)  # these five are only told to host tiling code
-    l0a_bytes: int = _within(0, 1 << 30)
-    l0b_bytes: int = _within(0, 1 << 30)
-    l0c_bytes: int = _within(0, 1 << 30)
-    system_workspace_bytes: int = _within(0, 1 << 30)
+    clock_mhz: float = within(1, 100_000)
+    vector_cores: int = within(1, 512)
+    cube_cores: int = within(0, 512)
+    ub_bytes: int = within(1024, 1 << 19)
+    ub_host_bytes: int = within(1024, 1 << 19)  # what host tiling code is told
+    ub_scratch_bytes: int = within(0, 1 << 19)  # at the top of UB, used by a few calls
+    l1_bytes: int = within(0, 1 << 30)  # these five are only told to host tiling code
+    l0a_bytes: int = within(0, 1 << 30)
+    l0b_bytes: int = within(0, 1 << 30)
+    l0c_bytes: int = within(0, 1 << 30)
+    system_workspace_bytes: int = within(0, 1 << 30)
     gm: Gm
     l2: L2
     dma: Dma
@@ -114,6 +113,10 @@ class Chip:
 
     def cycles(self, ns: float) -> float:
         return ns * self.clock_mhz / 1000
+
+    def numbers(self) -> dict[str, Any]:
+        """Every value, by the dotted key that `--set` takes."""
+        return _flattened(asdict(self))
 
 
 ChipSpec = Chip | str | os.PathLike[str]
@@ -129,7 +132,7 @@ def load_chip(hw: ChipSpec = "910b2", settings: Mapping[str, object] | None = No
     """A shipped chip or a chip file, with `settings` such as {"gm.bandwidth_gbps": 1200} laid over it."""
     if isinstance(hw, Chip) and not settings:
         return hw
-    data = _as_dict(hw) if isinstance(hw, Chip) else _read(os.fspath(hw), Path(), "", ())
+    data = asdict(hw) if isinstance(hw, Chip) else _read(os.fspath(hw), Path(), "", ())
     for key, value in (settings or {}).items():
         change: Any = documents.Text(str(value), "--set")
         for part in reversed(key.split(".")):
@@ -140,10 +143,11 @@ def load_chip(hw: ChipSpec = "910b2", settings: Mapping[str, object] | None = No
     return chip
 
 
-def _as_dict(section: Any) -> dict[str, Any]:
-    return {
-        key: _as_dict(item) if hasattr(item, "__dataclass_fields__") else item for key, item in vars(section).items()
-    }
+def _flattened(section: dict[str, Any], prefix: str = "") -> dict[str, Any]:
+    flat: dict[str, Any] = {}
+    for key, value in section.items():
+        flat |= _flattened(value, f"{prefix}{key}.") if isinstance(value, dict) else {prefix + key: value}
+    return flat
 
 
 def _read(name: str, folder: Path, place: str, seen: tuple[Path, ...]) -> dict[str, Any]:
@@ -153,10 +157,7 @@ def _read(name: str, folder: Path, place: str, seen: tuple[Path, ...]) -> dict[s
         raise InputError(f"{place}no chip or chip file '{name}'; {suggest(name, shipped)}")
     if path.resolve() in seen or len(seen) > documents.MAX_DEPTH:
         raise InputError(f"{place}'extends' goes round in a circle through {path}")
-    data = documents.read(path)
-    version = documents.build(int, data.pop("version", FORMAT_VERSION), str(path), "version")
-    if version != FORMAT_VERSION:
-        raise InputError(f"{path}: format version {version} is unknown; this release reads version {FORMAT_VERSION}")
+    data = documents.read_versioned(path, FORMAT_VERSION)
     data.setdefault("name", path.stem)
     if "extends" not in data:
         return data
@@ -164,9 +165,14 @@ def _read(name: str, folder: Path, place: str, seen: tuple[Path, ...]) -> dict[s
     return documents.merge(_read(parent, path.parent, f"{path}: ", (*seen, path.resolve())), data)
 
 
+@functools.cache
+def _base_chip() -> dict[str, Any]:
+    return documents.read(shipped_chips()["910b1"])
+
+
 def _check_cost_tables(data: dict[str, Any]) -> None:
     """The tables are open mappings, so their names are checked against the base chip's."""
-    base = documents.read(shipped_chips()["910b1"])
+    base = _base_chip()
     for section, table in (("vector", "repeat_cycles"), ("scalar", "call_cycles")):
         given, known = data[section][table], base[section][table]
         for name, value in given.items():

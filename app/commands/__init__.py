@@ -7,9 +7,13 @@ raises `InputError` for bad input. It imports the simulator inside `main`, so th
 
 COMMANDS = [
     "run",
+    "explain",
+    "compare",
     "sweep",
     "bench",
     "init",
+    "validate",
+    "calibrate",
 ]
 
 FINE, FAILED, UNUSABLE_INPUT = 0, 1, 2

@@ -1,4 +1,4 @@
-"""Seven float16 operators by one author, all double-buffered queue kernels that load, compute and store a tile at a time.
+"""Seven float16 operators by one author: double-buffered queue kernels that load, compute and store tile by tile.
 
 They stand as they were measured, with their slow scalar loops and, in softmax, a missing flag.
 """

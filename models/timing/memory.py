@@ -1,7 +1,7 @@
 """The way from a core to GM: its DMA port, and the L2 and GM that all cores share.
 
 A copy is given its times when it starts, so it costs one SimPy event however long it is. Each limit on the way works
-out when it would be done with the copy. The pipe is free at the latest of these, and the data arrives one latency later.
+out when it would be done. The pipe is free at the latest of these times, and the data arrives one latency later.
 """
 
 from ascendsim.models.chip import Chip
@@ -16,11 +16,12 @@ _REMEMBERED_LINES = 8192
 class _Transfer:
     """What is the same wherever an instruction is pointed."""
 
-    __slots__ = ("nbytes", "patterns", "port_cycles", "same_line_cycles")
+    __slots__ = ("l2_bytes", "nbytes", "patterns", "port_cycles", "same_line_cycles")
 
     def __init__(self, chip: Chip, instruction: Instruction) -> None:
         dma, gm, stores = chip.dma, chip.gm, instruction.stores
         self.nbytes = instruction.nbytes
+        self.l2_bytes = self.nbytes * (chip.l2.write_cost if stores else 1)
         self.port_cycles = self.nbytes / (dma.write_bytes_per_cycle if stores else dma.read_bytes_per_cycle)
         self.same_line_cycles = chip.cycles(gm.same_line_write_ns if stores else gm.same_line_read_ns)
         self.patterns: dict[int, Pattern] = {}  # by offset within a line
@@ -54,12 +55,11 @@ class Memory:
         nbytes = transfer.nbytes
 
         if instruction.bypass_l2:
-            missing, hit_bytes = 1.0, 0.0
+            missing = 1.0
             read, written = (0, nbytes) if stores else (nbytes, 0)
         else:
             absent, evicted = self._l2.access(address, touched, stores)
             missing = 0.0 if stores else absent / touched.lines
-            hit_bytes = nbytes * (1 - missing)
             read, written = 0 if stores else absent * line_bytes, evicted * line_bytes
 
         fade = self._window_cycles / (self._window_cycles + now - self._faded_at)
@@ -82,11 +82,11 @@ class Memory:
         if end > free:
             free = end
 
-        if hit_bytes:
-            self.l2_bytes += hit_bytes
-            end = self._l2_free = (self._l2_free if self._l2_free > now else now) + hit_bytes / self._l2_rate
-            if end > free:
-                free = end
+        # Every byte crosses L2, whether or not it stays there.
+        self.l2_bytes += transfer.l2_bytes
+        end = self._l2_free = (self._l2_free if self._l2_free > now else now) + transfer.l2_bytes / self._l2_rate
+        if end > free:
+            free = end
         if read or written:
             end = self._use_gm(now, read, written, instruction.bypass_l2)
             if end > free:
