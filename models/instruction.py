@@ -51,6 +51,7 @@ class Work(NamedTuple):
     bits: int
     repeats: int
     walks: tuple[Walk, ...] = ()
+    sets_mask: bool = True  # False where the caller has set the mask, so that calls follow one another closely
 
 
 Footprints = tuple[Footprint, ...]
@@ -102,12 +103,12 @@ class Instruction:
 
 
 @functools.cache
-def flag_pair(flag: Flag) -> tuple[Instruction, Instruction]:
+def flag_pair(flag: Flag, call: str = "flag") -> tuple[Instruction, Instruction]:
     """A flag's set and its wait."""
     shared: dict[str, Any] = {"flag": flag, "flag_code": flag.code, "inserted": flag.event_id == INTERNAL_EVENT_ID}
     return (
-        Instruction("SetFlag", int(flag.source), SET, "flag", **shared),
-        Instruction("WaitFlag", int(flag.target), WAIT, "flag", **shared),
+        Instruction("SetFlag", int(flag.source), SET, call, **shared),
+        Instruction("WaitFlag", int(flag.target), WAIT, call, **shared),
     )
 
 

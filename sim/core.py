@@ -31,6 +31,7 @@ class Core:
         self.freed: dict[Buffer, int] = {}  # queue buffers that the kernel does not hold, and where it freed them
         self.tpipe = TPipe(self)
         self.at_cross_wait = False
+        self._last_address = 0
         self._auto_sync = AutoSync(self.program) if machine.auto_sync else None
         self._scalar = ScalarUnit(machine)
         self.set_modes(Modes())
@@ -60,7 +61,8 @@ class Core:
                     auto_sync.before_work(instruction, site, operand)
                 elif instruction.buffers or instruction.gm:
                     auto_sync.before_scalar(instruction, site, operand)
-            if kind == COPY:
+            if kind == COPY and operand != self._last_address:
+                self._last_address = operand
                 self.machine.progress += 1
             if self.effects:
                 if not self.freed.keys().isdisjoint(instruction.buffers):

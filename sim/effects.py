@@ -30,6 +30,7 @@ if TYPE_CHECKING:
 
 # A copy that strays outside its tensor is made on a stand-in, if one of this size is enough.
 _MAX_STAND_IN_BYTES = 1 << 26
+_STRETCH = 4096  # a backlog is applied this many instructions at a time, so that the watchdog sees progress
 
 
 class Effects:
@@ -47,8 +48,15 @@ class Effects:
 
     def settle(self) -> bool:
         """Apply the instructions issued so far. False if the scalar unit is held."""
+        while len(self._program.instructions) - self._applied > _STRETCH:
+            if not self._settle_to(self._applied + _STRETCH):
+                return False
+            self._machine.progress += 1
+        return self._settle_to(len(self._program.instructions))
+
+    def _settle_to(self, end: int) -> bool:
         instructions, held, apply = self._program.instructions, self._held, self._apply
-        for index in range(self._applied, len(instructions)):
+        for index in range(self._applied, end):
             instruction = instructions[index]
             if self.any_held and held[instruction.pipe]:
                 held[instruction.pipe].append(index)
@@ -60,7 +68,7 @@ class Effects:
                 self.any_held = True
             elif self.any_held and instruction.kind == SET:
                 self._release()
-        self._applied = len(instructions)
+        self._applied = end
         return True
 
     def _release(self) -> None:
@@ -130,7 +138,6 @@ class Effects:
     def _work(self, instruction: Instruction, index: int) -> None:
         operand, checks, clock = self._program.operands[index], self.checks, self._clocks[instruction.pipe]
         if instruction.gm:
-            self._machine.progress += instruction.kind == COPY
             allocation = self._allocations.get(operand >> WINDOW_BITS)
             offset = operand - allocation.address if allocation else -1
             if checks:

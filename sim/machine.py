@@ -22,8 +22,8 @@ from ascendsim.sim.core import Core
 from ascendsim.sim.findings import Findings, Held, Overdue, Stop
 from ascendsim.sim.sites import Sites
 
-# Runs the kernel on a core, and yields whenever it is held at a cross-core wait.
-BlockRunner = Callable[[Core], Iterator[None]]
+# Runs the kernel on a core. It yields True when it is held at a cross-core wait, and False to let others go first.
+BlockRunner = Callable[[Core], Iterator[bool]]
 _RUNAWAY_INSTRUCTIONS = 100_000
 
 
@@ -41,15 +41,16 @@ class Machine:
         self.running = 0  # the block
         self.overdue_site = 0  # where it was when it passed a limit
         self.printed = ""
-        self.progress = 0  # copies made and blocks finished
+        self.polling_sites: set[int] = set()
+        self.progress = 0  # blocks finished, and copies to or from a new address
         self.plans: dict[Modes, dict[Hashable, Plan]] = defaultdict(dict)
         self.scalar_instructions: dict[Hashable, Instruction] = {}
         self.buffers: dict[Hashable, Buffer] = {}
         self.rendezvous = Rendezvous(blocks, functools.partial(join_published, blocks))
         self.gm_log: dict[Allocation, list[GmAccess]] = defaultdict(list)
         self.twin_ub = np.zeros(UB_BACKING_BYTES, np.uint8)
-        self._ready: deque[tuple[Core, Iterator[None]]] = deque()
-        self._parked: dict[int, tuple[Core, Iterator[None]]] = {}
+        self._ready: deque[tuple[Core, Iterator[bool]]] = deque()
+        self._parked: dict[int, tuple[Core, Iterator[bool]]] = {}
 
     def buffer(self, address: int, nbytes: int, position: TPosition, site: int, turn: int | None = None) -> Buffer:
         if position not in UB_POSITIONS:
@@ -71,8 +72,11 @@ class Machine:
                 core, steps = self._ready.popleft()
                 self.running = core.block
                 try:
-                    if next(steps, self) is None:
+                    is_held = next(steps, None)
+                    if is_held:
                         self._parked[core.block] = core, steps
+                    elif is_held is not None:
+                        self._ready.append((core, steps))
                     elif self._finish(core) and core.block + cores < len(self.program):
                         self._ready.append(self._start(runner, core.block + cores, core.slot))
                 except Overdue:
@@ -83,8 +87,8 @@ class Machine:
                     return
 
     def find_gm_races(self) -> None:
-        for allocation, log in self.gm_log.items():
-            find_gm_races(allocation, log, self.chip.scalar.cache_line_bytes, self.program, self.findings)
+        line_bytes = self.chip.scalar.cache_line_bytes
+        find_gm_races(self.gm_log, line_bytes, self.program, self.polling_sites, self.findings)
 
     def cut_short(self) -> None:
         """Keep only the start of a program that ran away: it may be huge, and may end in the middle of a row."""
@@ -93,7 +97,7 @@ class Machine:
             del steps.instructions[size:], steps.sites[size:], steps.operands[size:]
         self.gm_log.clear()
 
-    def _start(self, runner: BlockRunner, block: int, slot: int) -> tuple[Core, Iterator[None]]:
+    def _start(self, runner: BlockRunner, block: int, slot: int) -> tuple[Core, Iterator[bool]]:
         core = Core(self, block, slot)
         if self.with_values and (block != slot or self.arena.is_reused):
             core.ub[: self.chip.ub_bytes] = core.ub[REGISTERS:] = 0

@@ -56,7 +56,7 @@ class PythonKernel:
 
         yield lambda core: self._run(core, KernelCore(core, site_of, own_sites), [*map(_as_tensor, arguments)])
 
-    def _run(self, core: Core, view: KernelCore, arguments: list[Any]) -> Iterator[None]:
+    def _run(self, core: Core, view: KernelCore, arguments: list[Any]) -> Iterator[bool]:
         try:
             kernel = self._function(view, *arguments)
             if inspect.isgenerator(kernel):
@@ -74,7 +74,7 @@ class PythonKernel:
                         view._owed = 0
                         if core.at_cross_wait:
                             while not core.settle():
-                                yield
+                                yield True
                 except StopIteration:
                     pass
             code = getattr(self._function, "__code__", None)

@@ -26,7 +26,7 @@ class EventIds:
     def __init__(self, source: Pipe, target: Pipe) -> None:
         self.source, self.target = source, target
         self.taken = 0  # one bit for each id
-        self.pairs = [flag_pair(Flag(source, target, event_id)) for event_id in range(EVENT_IDS)]
+        self.pairs = [flag_pair(Flag(source, target, event_id), "queue") for event_id in range(EVENT_IDS)]
 
     def lowest_unused(self) -> int:
         return (self.taken + 1 & ~self.taken).bit_length() - 1
@@ -41,7 +41,9 @@ class EventIds:
             stop = core.stop("queue-misuse", message, site)
             if event_id >= _MAX_IDS:
                 raise stop
-            self.pairs += [flag_pair(Flag(self.source, self.target, more)) for more in range(len(self.pairs), _MAX_IDS)]
+            self.pairs += [
+                flag_pair(Flag(self.source, self.target, more), "queue") for more in range(len(self.pairs), _MAX_IDS)
+            ]
         return event_id
 
     def release(self, event_id: int) -> None:

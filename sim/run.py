@@ -37,6 +37,7 @@ class Run:
     task_us: float
     startup_cycles: float  # of a core's first block, before its first instruction
     gm_bytes: float  # the load on GM itself, after L2
+    l2_bytes: float
     trace: Trace
     sites: Sites
     buffers: list[Buffer]
@@ -135,6 +136,7 @@ def conclude(name: str, machine: Machine, schedule: Schedule, options: Options) 
         task_us=schedule.task_us(chip),
         startup_cycles=schedule.startup_cycles,
         gm_bytes=schedule.gm_bytes,
+        l2_bytes=schedule.l2_bytes,
         trace=make_trace(program, schedule, chip),
         sites=machine.sites,
         buffers=list(machine.buffers.values()),

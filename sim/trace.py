@@ -9,6 +9,7 @@ import numpy as np
 from ascendsim.models.addresses import WINDOW_BITS
 from ascendsim.models.chip import Chip
 from ascendsim.models.dtypes import Array
+from ascendsim.models.footprint import REPEAT_BYTES
 from ascendsim.models.instruction import COPY, KIND_NAMES, Instruction
 from ascendsim.models.program import Program
 from ascendsim.models.timing.costs import cost
@@ -32,6 +33,8 @@ class Op(NamedTuple):
     estimated: bool
     touches_data: bool  # as opposed to syncs and bookkeeping
     repeats: int  # of the vector unit
+    elements: int  # that those repeats can hold
+    conflict_cycles: float  # lost to UB bank conflicts
     buffer_address: int  # of the UB buffer that it writes, or else reads; -1 for none
     buffer_turn: int  # 0 for ping, 1 for pong; -1 for a buffer that takes no turns
 
@@ -132,18 +135,21 @@ def _turn(instruction: Instruction, hand_placed: list[int]) -> int:
 
 
 def _describe(instruction: Instruction, chip: Chip, hand_placed: list[int]) -> Op:
+    costs = cost(chip, instruction)
     return Op(
         instruction.op,
         KIND_NAMES[instruction.kind],
         int(instruction.pipe),
         int(instruction.nbytes),
-        float(cost(chip, instruction).issue_cycles),
+        float(costs.issue_cycles),
         str(instruction.flag or ""),
         int(instruction.flag_code),
         instruction.inserted,
         instruction.estimated,
         bool(instruction.buffers or instruction.gm),
         int(sum(work.repeats for work in instruction.work)),
+        int(sum(work.repeats * REPEAT_BYTES * 8 // work.bits for work in instruction.work)),
+        float(costs.conflict_cycles),
         int(instruction.buffers[0].address) if instruction.buffers else -1,
         _turn(instruction, hand_placed),
     )

@@ -46,7 +46,9 @@ class Watchdog:
             if count > self._max_instructions:
                 self._interrupt(thread_id, f"the kernel has issued over {self._max_instructions:,} instructions")
             elif idle_s >= self._patience_s:
-                self._interrupt(thread_id, f"the kernel has run for {self._patience_s:g} s without copying any data")
+                self._interrupt(
+                    thread_id, f"the kernel has run for {self._patience_s:g} s without copying any new data"
+                )
             elif time.monotonic() - started > _QUIET_S:
                 bar = progress_bar("executing", None) if bar is None else bar
                 bar.update(count - bar.n)

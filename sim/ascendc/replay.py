@@ -20,6 +20,7 @@ from ascendsim.sim.ascendc.pipe_calls import NoTicket, NotSetUp, PipeCalls
 from ascendsim.sim.core import Core
 from ascendsim.sim.findings import Overdue
 from ascendsim.sim.machine import Machine
+from ascendsim.sim.polling import PollWatch
 from ascendsim.sim.scalar import Touch
 
 DEFINE, END_OF_LOOP = -1, -2
@@ -53,7 +54,8 @@ class Replay:
         if not machine.with_values:
             child.tell(Command.HIDE, UB_BASE, machine.arena.ub.size)
 
-    def run(self, core: Core) -> Iterator[None]:
+    def run(self, core: Core) -> Iterator[bool]:
+        polls = PollWatch(core.program, self._machine.polling_sites)
         try:
             self._resume(Command.START, core.block, core.slot)
             while True:
@@ -64,7 +66,9 @@ class Replay:
                     return
                 if waits:
                     while not core.settle():
-                        yield
+                        yield True
+                    if polls.is_spinning():
+                        yield False
                     self._resume(
                         Command.RESUME, *_words(answer(core.settled_ub()) if callable(answer) else answer), core.slot
                     )
@@ -173,6 +177,8 @@ class Replay:
     def _touch(self, site: int, op: str, element_bytes: int) -> Handler:
         def handler(_: Core, words: Iterator[int]) -> None:
             ticket = next(words)
+            if not ticket:
+                raise NotSetUp
             buffer = None if ticket < 0 else self._tickets[ticket]
             self._touches.append(Touch(site, op, buffer, element_bytes, list(islice(words, next(words)))))
 

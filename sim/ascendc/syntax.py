@@ -42,7 +42,7 @@ def rewrite(text: str, rename: bool) -> tuple[str, list[Entry]]:
     entries: dict[str, Entry] = {}
     for keyword in re.finditer(r"\b__global__\b", code):
         declarator = _DECLARATOR.search(code, keyword.end(), keyword.end() + 2000)
-        while declarator and not re.search(r"\bvoid\b", code[keyword.start() - 16 : declarator.start()]):
+        while declarator and not re.search(r"\bvoid\b", code[max(keyword.start() - 16, 0) : declarator.start()]):
             declarator = _DECLARATOR.search(code, declarator.end(), keyword.end() + 2000)
         close = _closing(code, declarator.end() - 1) if declarator else None
         if declarator is None or close is None:

@@ -14,8 +14,18 @@ import platformdirs
 
 from ascendsim.models.errors import InputError
 
-# Frame pointers and line tables are how a call finds its source line.
-_COMMON = ("-std=gnu++17", "-O0", "-g1", "-fno-omit-frame-pointer", "-w", "-fPIE", "-ffp-contract=off", "-fsigned-char")
+# Frame pointers and line tables are how a call finds its source line. addr2line misreads file names in DWARF 5.
+_COMMON = (
+    "-std=gnu++17",
+    "-O0",
+    "-gdwarf-4",
+    "-g1",
+    "-fno-omit-frame-pointer",
+    "-w",
+    "-fPIE",
+    "-ffp-contract=off",
+    "-fsigned-char",
+)
 # Kernels are written for a permissive compiler.
 _GCC = ("-fpermissive", "-Wno-narrowing", "-fmax-errors=5", "-fno-diagnostics-show-caret")
 _CLANG = (
@@ -23,7 +33,6 @@ _CLANG = (
     "-fms-extensions",
     "-ferror-limit=5",
     "-fno-caret-diagnostics",
-    "-gdwarf-4",
     "-fno-strict-return",
 )
 

@@ -9,7 +9,7 @@ from ascendsim.models.dtypes import Array
 from ascendsim.models.footprint import Footprint
 from ascendsim.models.instruction import Instruction
 from ascendsim.sim.arena import Allocation
-from ascendsim.sim.checks.clocks import Clock
+from ascendsim.sim.checks.clocks import REMOTE, Clock
 
 if TYPE_CHECKING:
     from ascendsim.sim.machine import Machine
@@ -29,6 +29,15 @@ class GmAccess:
     # The index at which others can see it. For a scalar write, that is the flush of its cache line.
     visible_at: int
     cached_clock: Clock | None = None  # for a scalar read served by the cache: the clock when the line was fetched
+
+
+def precedes(first: GmAccess, index: int, second: GmAccess, clock: Clock) -> bool:
+    """Whether the instruction at `index` on the first access's pipe is complete when the second has this clock."""
+    pipe = first.instruction.pipe
+    if first.block != second.block:
+        remote = second.remotes[clock[REMOTE]]
+        return remote is not None and bool(index < remote[first.block, pipe])
+    return index < clock[pipe] if pipe else not second.instruction.pipe or index < second.index
 
 
 class GmAccesses:

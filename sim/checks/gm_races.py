@@ -4,7 +4,7 @@ The log of each allocation is cut into stretches of bytes that the same accesses
 compare each access with the write before it and the write after it: if those are ordered, so are all the rest.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence, Set
 
 import numpy as np
 
@@ -13,19 +13,28 @@ from ascendsim.models.footprint import Footprint
 from ascendsim.models.pipes import Pipe
 from ascendsim.models.program import Program
 from ascendsim.sim.arena import Allocation
-from ascendsim.sim.checks.clocks import REMOTE, Clock
-from ascendsim.sim.checks.gm_access import GmAccess
+from ascendsim.sim.checks.gm_access import GmAccess, precedes
+from ascendsim.sim.checks.handovers import Handovers
 from ascendsim.sim.checks.ub_races import remedy
 from ascendsim.sim.findings import Findings, line
 
 
 def find_gm_races(
-    allocation: Allocation, log: Sequence[GmAccess], line_bytes: int, program: Program, findings: Findings
+    logs: Mapping[Allocation, Sequence[GmAccess]],
+    line_bytes: int,
+    program: Program,
+    polling: Set[int],
+    findings: Findings,
 ) -> None:
+    handovers = Handovers(logs.values(), program, polling, findings)
+    for allocation, log in logs.items():
+        _search(allocation, log, line_bytes, _Judge(allocation, program, handovers, findings))
+
+
+def _search(allocation: Allocation, log: Sequence[GmAccess], line_bytes: int, judge: "_Judge") -> None:
     writes = np.array([access.instruction.stores for access in log], bool)
     if not writes.any():
         return
-    judge = _Judge(allocation, program, findings)
     starts, ends, owners = _intervals(log)
     ends = np.minimum(ends, allocation.nbytes)
     # Atomics of one kind commute, so they conflict only with accesses of another kind.
@@ -91,31 +100,25 @@ def _neighbours(starts: Array, ends: Array, owners: Array, leaders: list[Array])
     yield from (pair for pair in found if pair[0] != pair[1])
 
 
-def _precedes(first: GmAccess, index: int, second: GmAccess, clock: Clock) -> bool:
-    """Whether the instruction at `index` on the first access's pipe is complete when the second has this clock."""
-    pipe = first.instruction.pipe
-    if first.block != second.block:
-        remote = second.remotes[clock[REMOTE]]
-        return remote is not None and bool(index < remote[first.block, pipe])
-    return index < clock[pipe] if pipe else not second.instruction.pipe or index < second.index
-
-
 class _Judge:
-    def __init__(self, allocation: Allocation, program: Program, findings: Findings) -> None:
+    def __init__(self, allocation: Allocation, program: Program, handovers: Handovers, findings: Findings) -> None:
+        self._handovers = handovers
         self._name, self._program, self._findings = allocation.name, program, findings
 
     def same_bytes(self, first: GmAccess, second: GmAccess, offset: int) -> None:
-        if _precedes(first, first.visible_at, second, second.cached_clock or second.clock):
+        if precedes(first, first.visible_at, second, second.cached_clock or second.clock) or self._handovers.excuse(
+            first, second
+        ):
             return
         sites = self._sites(first, second)
         severity = "warning"
-        if not _precedes(first, first.index, second, second.clock):
+        if not precedes(first, first.index, second, second.clock):
             severity, problem = "error", "nothing orders them; "
             if first.block == second.block:
                 problem += remedy(first.instruction.pipe, sites[1], second.instruction.pipe, sites[0])
             else:
                 problem += "give each core its own bytes, or put SyncAll between them"
-        elif not _precedes(first, first.visible_at, second, second.clock):
+        elif not precedes(first, first.visible_at, second, second.clock):
             problem = (
                 f"that write may still be in the scalar cache; call DataCacheCleanAndInvalid after {line(sites[1])}"
             )
@@ -129,7 +132,11 @@ class _Judge:
         self._findings.add("race", severity, message, sites, second.block, second.index, [frozenset(sites)])
 
     def same_line(self, first: GmAccess, second: GmAccess, offset: int, line_bytes: int) -> None:
-        if first.block == second.block or _precedes(first, first.visible_at, second, second.clock):
+        if (
+            first.block == second.block
+            or precedes(first, first.visible_at, second, second.clock)
+            or self._handovers.excuse(first, second)
+        ):
             return
         sites = self._sites(first, second)
         message = (
