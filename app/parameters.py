@@ -36,6 +36,10 @@ def launch_keywords(
 
 def like(default: Any, value: Any, target: object, name: str) -> Any:
     """Holds text to the kind of its default: 'off' must not count as true, nor '4k' be repeated like a string."""
-    if isinstance(value, str) and isinstance(default, int | float):
-        return documents.build(bool if isinstance(default, bool) else float, value, str(target), name)
-    return value
+    if not isinstance(value, str) or not isinstance(default, int | float):
+        return value
+    if isinstance(default, bool):
+        return documents.build(bool, value, str(target), name)
+    if (number := documents.number(value)) is None:
+        raise InputError(f"{target}: '{name}' must be a number, not '{value}'")
+    return number

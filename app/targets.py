@@ -28,11 +28,12 @@ _KIND_OF_SUFFIX = {
     **dict.fromkeys((".asc", ".cpp", ".cc", ".cxx", ".cce"), PROGRAM),
 }
 _OPERATOR_FIELDS = ("inputs", "outputs", "attrs", "expect", "reference", "tiling", "op")
-_KINDS_THAT_TAKE = {
-    "defines": (PROGRAM, LAUNCH_FILE),
-    "include_dirs": (PROGRAM, LAUNCH_FILE),
-    "argv": (PROGRAM,),
-    **dict.fromkeys(_OPERATOR_FIELDS, (OPERATOR,)),
+# For each field, its name on the command line and the kinds that take it.
+_TAKERS = {
+    "defines": ("-D", PROGRAM, LAUNCH_FILE),
+    "include_dirs": ("-I", PROGRAM, LAUNCH_FILE),
+    "argv": ("arguments after --", PROGRAM),
+    **{name: (f"--{name.removesuffix('s')}", OPERATOR) for name in _OPERATOR_FIELDS},
 }
 
 
@@ -56,9 +57,9 @@ class Target:
 
     def __post_init__(self) -> None:
         kind = self.kind
-        for name, kinds in _KINDS_THAT_TAKE.items():
+        for name, (option, *kinds) in _TAKERS.items():
             if getattr(self, name) and kind not in kinds:
-                raise InputError(f"{self} is {kind}, and only {' or '.join(kinds)} takes '{name}'")
+                raise InputError(f"{self} is {kind}, and only {' or '.join(kinds)} takes {option} ('{name}')")
 
     def __str__(self) -> str:
         return getattr(self.source, "__name__", "launch") if callable(self.source) else os.fspath(self.source)
@@ -87,12 +88,12 @@ class Target:
     def run(self, params: Mapping[str, Any], options: Options) -> Outcome:
         if self.kind == PROGRAM:
             return self._run_program(params, options)
-        with self.launched(params, options.chip) as launch:
+        with self.launched(params, options.chip, options.block_dim) as launch:
             result = Result(run_launch(launch, options))
         return Outcome([result], shapes=_shapes(launch), plan=getattr(launch, "plan", None))
 
     @contextmanager
-    def launched(self, params: Mapping[str, Any], chip: Chip) -> Iterator[Launch]:
+    def launched(self, params: Mapping[str, Any], chip: Chip, block_dim: int | None = None) -> Iterator[Launch]:
         """The launch for these parameters. Run it inside the block, where the user's errors get the user's lines."""
         kind = self.kind
         if kind == PYTHON_FILE:
@@ -101,7 +102,7 @@ class Target:
         elif kind == LAUNCH_FILE:
             from ascendsim.launch_file.reader import read_launch
 
-            yield read_launch(self.path, params, chip, self.defines, self._include_dirs())
+            yield read_launch(self.path, params, chip, self.defines, self._include_dirs(), block_dim)
         elif kind == OPERATOR:
             from ascendsim.operators import operator_launch
 

@@ -133,7 +133,8 @@ def merge(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]
     merged = dict(base)
     for key, value in changes.items():
         old = merged.get(key)
-        merged[key] = merge(old, value) if isinstance(old, dict) and isinstance(value, dict) else value
+        is_section = isinstance(old, dict) and (isinstance(value, dict) or value == "")
+        merged[key] = merge(merged[key], value or {}) if is_section else value
     return merged
 
 
@@ -231,7 +232,8 @@ def _build_dataclass(kind: Any, data: dict[str, Any], place: str, key: str) -> A
     for name, item in data.items():
         here = getattr(item, "place", "") or getattr(name, "place", "") or place
         if name not in fields:
-            raise InputError(f"{here}: unknown key '{prefix}{name}'; {suggest(name, _key_names(kind, prefix))}")
+            hint = suggest(name, _key_names(kind, "")).replace("mean '", f"mean '{prefix}")
+            raise InputError(f"{here}: unknown key '{prefix}{name}'; {hint}")
         value = values[str(name)] = _build(fields[name].type, item, here, prefix + name)
         low, high = fields[name].metadata.get("range", (None, None))
         if low is not None and value is not None and not low <= value <= high:

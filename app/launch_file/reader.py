@@ -26,18 +26,20 @@ def read_launch(
     hw: ChipSpec = "910b2",
     defines: Mapping[str, object] | None = None,
     include_dirs: Iterable[Path] = (),
+    block_dim: int | None = None,
 ) -> Launch:
-    """The launch that a file describes. `defines` and `include_dirs` go before the file's own."""
+    """The launch that a file describes. `defines`, `include_dirs` and `block_dim` go before the file's own."""
     path = Path(path)
     data = documents.read_versioned(path, FORMAT_VERSION)
     if "cases" in data:
         raise InputError(f"{path} is a suite, not a launch file; run it with 'ascendsim bench'")
     spec = documents.build(LaunchFile, data, str(path))
     scope = Scope(path, spec.parameters, params or {}, load_chip(hw))
-    block_dim = 1
-    if spec.block_dim is not None:
+    if block_dim is None and spec.block_dim is not None:
         with at(spec.block_dim, "block_dim"):
             block_dim = checked_block_dim(scope.whole(spec.block_dim))
+    block_dim = checked_block_dim(1 if block_dim is None else block_dim)
+    scope.names.setdefault("block_dim", block_dim)
     kernel = _load_kernel(spec, scope, defines or {}, include_dirs)
     arguments = _Arguments(kernel, scope, spec.seed)
     values = arguments.read(spec.arguments, str(path))

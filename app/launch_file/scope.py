@@ -37,7 +37,7 @@ class Scope:
 
     def number(self, text: Text) -> Any:
         """A number or an expression, ready for `specs.convert`."""
-        filled = self.text(text)
+        filled = " ".join(self.text(text).split())
         word = filled.lower().replace(".inf", "inf").replace(".nan", "nan")
         if word in _WORDS or documents.number(filled) is not None:
             return word

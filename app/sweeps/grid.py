@@ -17,7 +17,7 @@ from ascendsim.sim.launch import Options, checked_block_dim
 from ascendsim.sweeps.point import RESERVED, Setup
 
 MAX_POINTS = 100_000
-MAX_CHIPS = 10_000
+MAX_CHIPS = 1_000
 
 _RANGE = re.compile(r"(?P<first>[-+]?\d\w*)\s*\.\.\s*(?P<last>[-+]?\d\w*)\s*(?::\s*(?P<times>[x*])?(?P<step>.*))?")
 _ITEM = re.compile(r"(?:\[[^\[\]]*\]|[^,])+")  # commas in brackets belong to a shape

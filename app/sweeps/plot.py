@@ -91,7 +91,7 @@ def _lay_out_axis(axes: Axes, values: list[Any]) -> dict[str, float]:
         axes.set_xlim(-0.5, len(distinct) - 0.5)
         return {text: position for position, text in enumerate(distinct)}
     ordered = sorted(distinct.values())
-    if ordered[-1] > _WIDE_RANGE * ordered[len(ordered) // 4] > 0 and ordered[0] > 0:
+    if ordered[-1] >= _WIDE_RANGE * ordered[len(ordered) // 4] > 0 and ordered[0] > 0:
         axes.set_xscale("log", base=2)
     elif all(isinstance(value, int) for value in ordered):
         axes.xaxis.set_major_locator(MaxNLocator(_MAX_TICKS, integer=True))

@@ -81,7 +81,7 @@ class _Search:
         return [self._points[at] for at in sorted(self._points)]
 
     def _find_winners(self, races: list[list[int]]) -> None:
-        """Each race lists its points, fastest first. The batch doubles, so that a wrong kernel too is checked in parallel."""
+        """Each race lists its points, fastest first. The batch doubles, to keep the workers busy if many fail."""
         points, batch = self._points, 1
         while True:
             races = [[at for at in race if points[at].status == "ok"] for race in races]

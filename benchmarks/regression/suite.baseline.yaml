@@ -85,7 +85,7 @@ cases:
       'pack_v2.py: core.data_copy_pad(z[2 * at :], pairs, DataCopyExtParams(1, 2 * count * 4))': {pipe: mte3, calls: 1.0, busy_us: 0.163, wait_us: 0.002}
   bitwise_and:
     task_us: 5.001
-    bound: sync
+    bound: launch
     blocks: 48
     busy_us: {scalar: 1.727, mte2: 1.043, vector: 0.103, mte3: 0.232}
     findings: {'note out-of-bounds at bitwise_and.py: core.data_copy(a, x[at:], count)': 1, 'note out-of-bounds at bitwise_and.py: core.data_copy(b, y[at:], count)': 1, 'note out-of-bounds at bitwise_and.py: core.data_copy(z[at:], both, count)': 1}
@@ -101,7 +101,7 @@ cases:
       'bitwise_and.py: core.data_copy(z[at:], both, count)': {pipe: mte3, calls: 1.0, busy_us: 0.237}
   add:
     task_us: 5.981
-    bound: sync
+    bound: gm
     blocks: 48
     copy_hidden_percent: 8
     busy_us: {scalar: 1.836, mte2: 2.431, vector: 0.255, mte3: 0.806}
