@@ -8,6 +8,7 @@ _HOMES = {
     "api": "run",
     "launch_file.reader": "read_launch",
     "benchmark.gate": "bench",
+    "comparison": "Comparison compare",
     "sweeps.results": "Sweep",
     "sweeps.search": "sweep",
     "targets": "Target",

@@ -15,6 +15,7 @@ from ascendsim.models.errors import InputError
 from ascendsim.models.files import replacing
 from ascendsim.reports import saved, text
 from ascendsim.reports.lines import LineCost, line_costs
+from ascendsim.reports.slices import Slices, make_slices
 from ascendsim.reports.sources import Sources, read_sources
 from ascendsim.reports.summary import Summary, summarise
 from ascendsim.sim.findings import Finding
@@ -23,6 +24,7 @@ from ascendsim.sim.run import Run
 if TYPE_CHECKING:
     import pandas as pd
 
+    from ascendsim.explain import Explanation
     from ascendsim.reports.pictures.style import Picture
 
 
@@ -33,6 +35,7 @@ class Result:
         self.run = run
         # Read now, so that the reports show the source that ran, even if it is edited afterwards.
         self.sources = read_sources(run) if sources is None else sources
+        self.explanation: Explanation | None = None  # once there is one, the HTML report shows its advice
 
     @property
     def ok(self) -> bool:
@@ -76,6 +79,11 @@ class Result:
         return line_costs(self.run, self.sources)
 
     @cached_property
+    def slices(self) -> Slices:
+        """What the timelines draw."""
+        return make_slices(self.run)
+
+    @cached_property
     def trace(self) -> "pd.DataFrame":
         from ascendsim.reports.table import trace_table
 
@@ -114,11 +122,17 @@ class Result:
             "findings": [vars(one) | {"locations": [at._asdict() for at in one.locations]} for one in self.findings],
         }
 
+    def explain(self) -> "Explanation":
+        """The critical path, the hottest lines, and advice with simulated gains."""
+        from ascendsim.explain import explain
+
+        return self.explanation or explain(self)
+
     def plot(self, cores: Iterable[int] | None = None, window_us: tuple[float, float] | None = None) -> "Picture":
         """The timeline, as a matplotlib figure. By default it shows few enough cores and tiles to be read."""
         from ascendsim.reports.pictures.timeline import timeline
 
-        return timeline(self.run, self.figures, cores, window_us)
+        return timeline(self.run, self.figures, self.slices, cores, window_us)
 
     def save(
         self,
@@ -128,11 +142,16 @@ class Result:
     ) -> list[Path]:
         """Write the run, its reports and its outputs. An earlier result is replaced only once all are written."""
         from ascendsim.reports.exports import chrome_trace, profiler
+        from ascendsim.reports.html.page import write_page
 
         folder, run = Path(folder), self.run
+        advice = self.explanation.advice if self.explanation else None
         writers: dict[str, Callable[[Path], object]] = {
             "result.json": lambda path: path.write_text(json.dumps(self.to_json(), indent=2) + "\n"),
             "timeline.png": self.plot(cores, window_us).savefig,
+            "report.html": lambda path: write_page(
+                path, run, self.figures, self.sources, self.line_costs, self.slices, advice
+            ),
             "trace.json": partial(chrome_trace.write_chrome_trace, run=run),
             "OpBasicInfo.csv": partial(profiler.write_basic_info, run=run),
             "PipeUtilization.csv": partial(profiler.write_pipe_utilization, run=run),

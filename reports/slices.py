@@ -42,6 +42,7 @@ LANE_NAMES = ("Scalar", "MTE2 (load)", "Vector", "MTE3 (store)")
 
 _WHOLE_RUN_SLICES = 72  # a lane with more work than this is shown in part
 _WINDOW_SLICES = 24
+_NO_GAP_US = 0.002
 
 
 @dataclass(frozen=True)
@@ -53,6 +54,7 @@ class Slices:
     end: Array
     look: Array
     row: Array
+    sets_before: Array  # grows along a lane with each flag that it sets
 
     @cached_property
     def _lanes(self) -> dict[int, slice]:
@@ -68,6 +70,18 @@ class Slices:
         found = self.within(core, pipe)
         working: Array = found[self.look[found] <= OTHER]
         return working
+
+    def batches(self, core: int, pipe: int) -> tuple[Array, Array]:
+        """The first and last position of each unbroken run of work on one buffer up to a flag: as a rule, a tile's."""
+        work = self.work(core, pipe)
+        earlier, later = work[:-1], work[1:]
+        first = np.ones(work.size, bool)
+        first[1:] = (
+            (self.sets_before[later] != self.sets_before[earlier])
+            | (self.look[later] != self.look[earlier])
+            | (self.start[later] > self.end[earlier] + _NO_GAP_US)
+        )
+        return work[first], work[np.roll(first, -1)]
 
     def coverage(self, positions: Array, edges: Array) -> Array:
         """The share of each step between the edges that is filled by any of these slices."""
@@ -86,28 +100,22 @@ def make_slices(run: Run) -> Slices:
     end = np.where(look == STUCK, span_us(run) * run.chip.clock_mhz, lanes.end)
     shown = (end > lanes.start) & ~trace.of_kind("set", "cross-set")[lanes.row]
 
+    sets_before = np.cumsum(trace.of_kind("set")[lanes.row])
     started = np.flatnonzero(~np.isnan(trace.block_start))
     block_start = trace.block_start[started]
     parts = [
-        (lanes.lane[shown], lanes.start[shown], end[shown], look[shown], lanes.row[shown]),
+        (lanes.lane[shown], lanes.start[shown], end[shown], look[shown], lanes.row[shown], sets_before[shown]),
         _on_scalar_lane(run, started, block_start, block_start + startup_cycles(run)[started], STARTUP),
         _on_scalar_lane(run, *_issuing(run), ISSUING),
     ]
-    lane, start, end, look, row = map(np.concatenate, zip(*parts, strict=True))
-    order = np.lexsort((start, lane))
-    return Slices(
-        lane[order], start[order] / run.chip.clock_mhz, end[order] / run.chip.clock_mhz, look[order], row[order]
-    )
+    lane, start, end, *rest = map(np.concatenate, zip(*parts, strict=True))
+    order, mhz = np.lexsort((start, lane)), run.chip.clock_mhz
+    return Slices(lane[order], start[order] / mhz, end[order] / mhz, *(column[order] for column in rest))
 
 
 def _on_scalar_lane(run: Run, blocks: Array, start: Array, end: Array, look: int) -> tuple[Array, ...]:
-    return (
-        run.trace.block_core[blocks] * len(PIPES) + S,
-        start,
-        end,
-        np.full(blocks.size, look),
-        np.full(blocks.size, -1),
-    )
+    none = np.full(blocks.size, -1)
+    return run.trace.block_core[blocks] * len(PIPES) + S, start, end, np.full(blocks.size, look), none, none
 
 
 def _issuing(run: Run) -> tuple[Array, Array, Array]:

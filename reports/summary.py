@@ -26,7 +26,7 @@ class Summary:
     task_us: float
     core_us: float  # the mean over cores
     busy_us: dict[str, float]  # the mean over cores, for each pipe
-    launch_us: float  # dispatch, and the start-up of the blocks on the core that ends last
+    launch_us: float  # dispatch, and the mean over cores of the time until they start and of their blocks' start-up
     need_us: dict[str, float]  # how long each resource is in use; for a pipe, on the core that uses it most
     read_bytes: int
     written_bytes: int
@@ -86,7 +86,7 @@ def summarise(run: Run) -> Summary:
 
     need_us = {
         "gm": run.gm_bytes / chip.gm.bandwidth_gbps / 1000,
-        "l2": float(copied.sum()) / chip.l2.bandwidth_gbps / 1000,
+        "l2": run.l2_bytes / chip.l2.bandwidth_gbps / 1000,
         **{PIPE_LABELS[pipe]: float((core_busy_us[pipe] - starting_us * (pipe == S)).max()) for pipe in PIPES},
     }
     computes = np.flatnonzero(trace.ran("work") & ((trace.pipe == V) | trace.column("touches_data")[trace.op]))
@@ -98,7 +98,7 @@ def summarise(run: Run) -> Summary:
         task_us=run.task_us,
         core_us=float(np.nansum(trace.block_end - trace.block_start)) / cores / chip.clock_mhz,
         busy_us={PIPE_LABELS[pipe]: float(core_busy_us[pipe].mean()) for pipe in PIPES},
-        launch_us=dispatch_us(run) + float(starting_us[last_core(run)]),
+        launch_us=dispatch_us(run) + float(np.mean(trace.block_start[:cores] / chip.clock_mhz + starting_us)),
         need_us=need_us,
         read_bytes=int(copied[MTE2]),
         written_bytes=int(copied[MTE3]),

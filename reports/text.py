@@ -17,6 +17,7 @@ from ascendsim.sim.run import Run
 
 _BAR_WIDTH = 30
 _MAX_QUOTED_LINES = 4
+_MAX_SOURCE_WIDTH = 60
 
 
 def summary_text(run: Run, summary: Summary, sources: Sources) -> str:
@@ -99,6 +100,10 @@ def size(nbytes: float) -> str:
         if nbytes >= unit:
             return f"{nbytes / unit:.1f}".removesuffix(".0") + f" {name}"
     return f"{nbytes:.0f} B"
+
+
+def clipped(source: str) -> str:
+    return source if len(source) <= _MAX_SOURCE_WIDTH else source[: _MAX_SOURCE_WIDTH - 3] + "..."
 
 
 def bar(ratio: float) -> str:

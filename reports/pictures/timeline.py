@@ -1,6 +1,7 @@
 """The timeline of one run, and of two on one axis."""
 
 from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -25,7 +26,6 @@ from ascendsim.reports.slices import (
     choose_cores,
     choose_window,
     gm_gbps,
-    make_slices,
     span_us,
 )
 from ascendsim.reports.summary import Summary, cores_used
@@ -37,7 +37,15 @@ _PLOT_WIDTH = _WIDTH - _LEFT - _RIGHT
 _CHARACTER = 0.068
 _STEPS = 1200  # of time, across a lane that has too many slices to draw one by one
 _TIME_LABEL = "time from the start of the cores (µs)"
+_COPY_NAMES: dict[int, str] = {MTE2: "load", MTE3: "store"}
 _READ, _WRITE = Look("read", "#7c93c4"), Look("written", "#c5d0e6")
+
+
+class Side(NamedTuple):
+    label: str
+    run: Run
+    summary: Summary
+    slices: Slices
 
 
 class _Page:
@@ -63,9 +71,9 @@ class _Page:
 
 
 def timeline(
-    run: Run, summary: Summary, cores: Iterable[int] | None = None, window_us: Window | None = None
+    run: Run, summary: Summary, slices: Slices, cores: Iterable[int] | None, window_us: Window | None
 ) -> Picture:
-    slices, shown = make_slices(run), choose_cores(run, cores)
+    shown = choose_cores(run, cores)
     window = choose_window(run, slices, shown[0], window_us)
     page = _Page()
     heading = page.axes(0.01, gap=0.68)
@@ -87,36 +95,26 @@ def timeline(
     return page.finish(margin=0.55)
 
 
-def side_by_side(
-    runs: Sequence[tuple[str, Run, Summary]], core: int | None = None, window_us: Window | None = None
-) -> Picture:
-    """One core of each labelled run, on one axis of time."""
-    slices = [make_slices(run) for _, run, _ in runs]
-    cores = [choose_cores(run, None if core is None else [core])[-1] for _, run, _ in runs]
-    spans = [span_us(run) for _, run, _ in runs]
-    windows = [choose_window(run, *both) for (_, run, _), *both in zip(runs, slices, cores, strict=True)]  # type: ignore[arg-type]
+def side_by_side(sides: Sequence[Side], core: int | None, window_us: Window | None) -> Picture:
+    """One core of each run, on one axis of time."""
+    cores = [choose_cores(side.run, None if core is None else [core])[-1] for side in sides]
+    spans = [span_us(side.run) for side in sides]
     longest, shortest = int(np.argmax(spans)), int(np.argmin(spans))
-    if window_us is not None:
-        window = choose_window(runs[longest][1], slices[longest], cores[longest], window_us)
-    else:
-        # The middle of the shorter run is a time at which both are at work.
-        window = (
-            windows[longest]
-            if windows[shortest] == (0, spans[shortest]) and not windows[longest][0]
-            else windows[shortest]
-        )
+    window = choose_window(sides[longest].run, sides[longest].slices, cores[longest], window_us)
+    if window_us is None and window != (0, spans[longest]):
+        # Only a part can be shown, so take it from a time at which both are at work.
+        window = choose_window(sides[shortest].run, sides[shortest].slices, cores[shortest])
 
-    page, looks, panels = _Page(), set[int](), []
-    for at, (label, run, summary) in enumerate(runs):
-        axes = page.axes(0.36 * len(PIPES), gap=0.7)
-        panels.append(axes)
-        looks |= _draw_core(axes, run, slices[at], cores[at], window, labelled=True)
-        where = f"   ·   core {cores[at]} of {cores_used(run)}" if cores_used(run) > 1 else ""
+    page, looks = _Page(), set[int]()
+    panels = [page.axes(0.36 * len(PIPES), gap=0.7) for _ in sides]
+    for (label, run, summary, slices), core, span, axes in zip(sides, cores, spans, panels, strict=True):
+        looks |= _draw_core(axes, run, slices, core, window, labelled=True)
+        where = f"   ·   core {core} of {cores_used(run)}" * (cores_used(run) > 1)
         _caption(axes, label, rise=20, size=13, weight="bold", color=INK)
         _caption(axes, _headline(run, summary) + where, rise=6, size=10, color=MUTED)
-        axes.tick_params(labelbottom=at == len(runs) - 1)
-        if window[0] < spans[at] < window[1] == spans[longest] and run.completed:
-            _mark_saving(axes, spans[at], window[1])
+        axes.tick_params(labelbottom=axes is panels[-1])
+        if window[0] < span < window[1] == spans[longest] and all(side.run.completed for side in sides):
+            _mark_saving(axes, span, window[1])
     _legend(panels[0], [LOOKS[look] for look in sorted(looks)], rise=1.16)
     panels[-1].set_xlabel(_TIME_LABEL)
     return page.finish(margin=0.58)
@@ -129,8 +127,8 @@ def _headline(run: Run, summary: Summary) -> str:
     return f"task time {summary.task_us:,.2f} µs   ·   bound by {summary.bound}   ·   {hidden}"
 
 
-def _caption(axes: Axes, words: str, rise: float = 4, **style: object) -> None:
-    axes.annotate(words, (0, 1), (0, rise), "axes fraction", "offset points", parse_math=False, **style)  # type: ignore[arg-type]
+def _caption(axes: Axes, words: str, rise: float = 4, **style: Any) -> None:
+    axes.annotate(words, (0, 1), (0, rise), "axes fraction", "offset points", parse_math=False, **style)
 
 
 def _legend(axes: Axes, looks: Sequence[Look], more: Sequence[Line2D] = (), rise: float = 1.0) -> None:
@@ -166,9 +164,12 @@ def _draw_core(axes: Axes, run: Run, slices: Slices, core: int, window: Window, 
         if found.size > _STEPS // 2:
             _draw_blended(axes, slices, found, pipe, window)
         else:
-            _draw_slices(axes, slices, found, pipe, window)
+            firsts, lasts = slices.batches(core, pipe)
+            seen = (slices.end[lasts] >= window[0]) & (slices.start[firsts] <= window[1])
+            rest = found[slices.look[found] > OTHER]
+            _draw_bars(axes, slices, np.append(rest, firsts[seen]), np.append(rest, lasts[seen]), pipe, window)
             if labelled:
-                _label(axes, run, slices, found[slices.look[found] <= OTHER], pipe, window)
+                _label(axes, run, slices, firsts, lasts, pipe, window)
     axes.set(xlim=window, ylim=(len(PIPES) - 0.5, -0.5), yticks=PIPES, yticklabels=LANE_NAMES)
     axes.tick_params(axis="y", length=0, labelcolor=INK, labelsize=9 if labelled else 7, pad=6)
     axes.tick_params(axis="x", length=0)
@@ -178,8 +179,8 @@ def _draw_core(axes: Axes, run: Run, slices: Slices, core: int, window: Window, 
     return used
 
 
-def _draw_slices(axes: Axes, slices: Slices, found: Array, pipe: int, window: Window) -> None:
-    look, left, right = slices.look[found], slices.start[found], slices.end[found]
+def _draw_bars(axes: Axes, slices: Slices, firsts: Array, lasts: Array, pipe: int, window: Window) -> None:
+    look, left, right = slices.look[firsts], slices.start[firsts], slices.end[lasts]
     inch = (window[1] - window[0]) / _PLOT_WIDTH
     # A hairline parts neighbouring tiles, and even the shortest slice stays visible.
     width = right - left
@@ -201,17 +202,17 @@ def _draw_blended(axes: Axes, slices: Slices, found: Array, pipe: int, window: W
         top = top + height
 
 
-def _label(axes: Axes, run: Run, slices: Slices, found: Array, pipe: int, window: Window) -> None:
-    """Names each slice that has room, with the number of times that its line has run before: as a rule, its tile."""
+def _label(axes: Axes, run: Run, slices: Slices, firsts: Array, lasts: Array, pipe: int, window: Window) -> None:
+    """Names each bar that has room, with the number of earlier ones from its line: as a rule, its tile's number."""
     trace = run.trace
-    left, right = np.maximum(slices.start[found], window[0]), np.minimum(slices.end[found], window[1])
+    left, right = np.maximum(slices.start[firsts], window[0]), np.minimum(slices.end[lasts], window[1])
     room = (right - left) / (window[1] - window[0]) * _PLOT_WIDTH / _CHARACTER - 0.5
+    sites = trace.site[slices.row[firsts]]
     for at in np.flatnonzero(room >= 1):
-        row = slices.row[found[at]]
-        earlier = slice(np.searchsorted(trace.block, trace.block[row]), row)
-        same = (trace.site[earlier] == trace.site[row]) & (trace.pipe[earlier] == pipe)
-        number = np.count_nonzero(trace.column("touches_data")[trace.op[earlier][same]])
-        name = {MTE2: "load", MTE3: "store"}.get(pipe, trace.ops[trace.op[row]].name)  # type: ignore[call-overload]
+        number = np.count_nonzero(sites[:at] == sites[at])
+        rows = slices.row[firsts[at] : lasts[at] + 1]
+        names = {trace.ops[op].name for op in trace.op[rows[rows >= 0]] if trace.ops[op].touches_data}
+        name = _COPY_NAMES.get(pipe) or (names.pop() if len(names) == 1 else "compute")
         label = next((words for words in (f"{name} {number}", str(number)) if len(words) <= room[at]), "")
         axes.text((left[at] + right[at]) / 2, pipe + 0.02, label, ha="center", va="center", color="white", size=8)
 

@@ -1,0 +1,99 @@
+"""Which barriers can go. The race checker judges the program without them."""
+
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import closing
+from dataclasses import replace
+from typing import NamedTuple
+
+from ascendsim.models.addresses import FIRST_WINDOW, MAX_ALLOCATION_BYTES, WINDOW_BITS, window_address
+from ascendsim.models.instruction import BARRIER, BARRIER_ALL, CROSS_SET, CROSS_WAIT
+from ascendsim.models.program import Program
+from ascendsim.reports.advice.dataflow import distinct
+from ascendsim.reports.sources import site_locations
+from ascendsim.sim.arena import Arena
+from ascendsim.sim.core import Core
+from ascendsim.sim.findings import Finding
+from ascendsim.sim.machine import Machine
+from ascendsim.sim.run import Run
+from ascendsim.sim.sites import Location
+
+_MAX_LINES = 12  # each costs a pass of the checker
+
+
+class Verdict(NamedTuple):
+    removable: list[Location]  # all together
+    needed: dict[Location, Finding]  # with a race that each prevents
+    program: Program  # without the removable ones, and with whatever auto-sync then puts in their place
+
+
+def judge_barriers(run: Run) -> Verdict:
+    """One barrier may be spare only while another stays, so each is judged with the earlier removals made."""
+    verdict = Verdict([], {}, run.program)
+    if not (lines := _barrier_lines(run)):
+        return verdict
+    checker = _Checker(run)
+    _, before = checker.without([])
+    for line in lines:
+        program, races = checker.without([*verdict.removable, line])
+        if _count(races) > _count(before):
+            known = Counter({tuple(race.locations): race.count for race in before})
+            verdict.needed[line] = max(races, key=lambda race: race.count - known[tuple(race.locations)])
+        else:
+            verdict = Verdict([*verdict.removable, line], verdict.needed, program)
+    return verdict
+
+
+def _count(races: list[Finding]) -> int:
+    return sum(race.count for race in races)
+
+
+def _barrier_lines(run: Run) -> list[Location]:
+    """The lines that are a barrier and nothing else, those that stall all pipes first. A block's last one is free."""
+    locations = site_locations(run)
+    barriers: Counter[tuple[bool, int]] = Counter()
+    other_sites: set[int] = set()
+    for block in run.program:
+        for (instruction, site), count in Counter(zip(block.instructions[:-1], block.sites, strict=False)).items():
+            if instruction.kind not in (BARRIER, BARRIER_ALL):
+                other_sites.add(site)
+            elif not instruction.inserted:
+                barriers[instruction.kind == BARRIER_ALL, site] += count
+    ranked = sorted(barriers, key=lambda key: (not key[0], -barriers[key]))
+    return list(dict.fromkeys(locations[site] for _, site in ranked if site and site not in other_sites))[:_MAX_LINES]
+
+
+class _Checker:
+    """Issues a recorded program again, through auto-sync and the checks, without computing anything."""
+
+    def __init__(self, run: Run) -> None:
+        self._run = run
+        # With no data, an access whose place depends on the data counts as touching all that it might.
+        self._inert = {one: replace(one, compute=None, exact=None, faults=()) for one in distinct(run.program)}
+        self._extents: Counter[int] = Counter()
+        for block in run.program:
+            for instruction, address in zip(block.instructions, block.operands, strict=True):
+                if instruction.gm:
+                    end, window = address + instruction.gm_end - window_address(address), address >> WINDOW_BITS
+                    self._extents[window] = max(self._extents[window], end)
+
+    def without(self, lines: list[Location]) -> tuple[Program, list[Finding]]:
+        run = self._run
+        dropped = {site for site, location in enumerate(site_locations(run)) if location in lines}
+
+        def issue_again(core: Core) -> Iterator[None]:
+            block = run.program[core.block]
+            for instruction, site, operand in zip(block.instructions, block.sites, block.operands, strict=True):
+                if site not in dropped or instruction.kind not in (BARRIER, BARRIER_ALL) or instruction.inserted:
+                    core.issue(self._inert[instruction], site, operand)
+                while instruction.kind in (CROSS_SET, CROSS_WAIT) and not core.settle():
+                    yield
+
+        with closing(Arena(min(run.block_dim, run.chip.vector_cores), shared=False)) as arena:
+            for window in range(FIRST_WINDOW, max(run.tensor_names, default=0) + 1):
+                arena.allocate(run.tensor_names.get(window, ""), min(self._extents[window], MAX_ALLOCATION_BYTES))
+            machine = Machine(run.chip, arena, run.sites, run.block_dim, run.auto_sync, True, True)
+            machine.execute(issue_again)
+            machine.find_gm_races()
+        findings = machine.findings.finish(machine.program, run.sites)
+        return machine.program, [finding for finding in findings if finding.kind == "race"]
