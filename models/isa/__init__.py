@@ -1,5 +1,5 @@
 """The instruction table. Importing a module adds its rows to `table.ROWS`."""
 
-from ascendsim.models.isa import copies, elementwise, state, sync
+from ascendsim.models.isa import casts, compare, copies, elementwise, gathers, reductions, state, sync
 
-__all__ = ["copies", "elementwise", "state", "sync"]
+__all__ = ["casts", "compare", "copies", "elementwise", "gathers", "reductions", "state", "sync"]

@@ -8,10 +8,10 @@ import numpy as np
 from ascendsim.models.chip import Chip
 from ascendsim.models.dtypes import CPP_NAMES, Array, DType, name_of
 from ascendsim.models.footprint import BLOCK_BYTES, REPEAT_BYTES, bitmap
-from ascendsim.models.instruction import WORK, Fault, Instruction, Walk, Work, scalar_call
+from ascendsim.models.instruction import WORK, Fault, Instruction, Walk, Work, barrier, internal_sync, scalar_call
 from ascendsim.models.isa.operands import Lanes, Operand
 from ascendsim.models.isa.table import Form
-from ascendsim.models.pipes import V
+from ascendsim.models.pipes import Pipe, V
 from ascendsim.models.tensors import REGISTERS
 
 FULL_MASK = (1 << 128) - 1
@@ -25,7 +25,9 @@ class Modes(NamedTuple):
     mask: int = FULL_MASK  # in counter mode, the low word is the element count
     atomic: str | None = None  # add, max or min
     atomic_dtype: str = "float32"
-    deq_scale: float = 1.0
+    deq_scale: int = 0x3C00  # the DEQSCALE register; its low bits are a half, at first 1.0
+    saturates_floats: bool = False  # half and bfloat16 results never become infinite or NaN
+    saturates_casts: bool = True  # casts to integers clamp, and do not wrap round
     pad_value: bytes = b""
 
 
@@ -48,6 +50,11 @@ def scalar_of(dtype: DType, value: Any) -> Array:
     return np.asarray(value).astype(dtype)
 
 
+def spelled(dtypes: str) -> str:
+    """A row's dtypes in C++ words: 'float16 int8>float16' is 'half, int8_t to half'."""
+    return ", ".join(" to ".join(CPP_NAMES.get(name, name) for name in one.split(">")) for one in dtypes.split())
+
+
 class Call:
     """What a row's builder works with."""
 
@@ -56,17 +63,19 @@ class Call:
         self.steps: list[Instruction] = []
         self.faults: list[Fault] = []
         self.answer: Callable[[Array], Any] | None = None
+        self.sets_mask = True
 
     def fault(self, kind: str, message: str, severity: str = "error") -> None:
         """Report a fault with the next instruction. The message follows the call's name."""
         self.faults.append(Fault(kind, severity, f"{self.name} {message}"))
 
-    def check_dtype(self, dtype: DType, allowed: str = "") -> bool:
+    def check_dtype(self, dtype: DType, allowed: str = "", source: DType | None = None) -> bool:
+        """`dtype` is the result's. One that differs from its source's is allowed as 'source>result'."""
         names = (allowed or self.dtypes).split()
-        if name_of(dtype) not in names:
-            given, choices = CPP_NAMES.get(name_of(dtype), dtype), ", ".join(CPP_NAMES[name] for name in names)
-            self.fault("bad-operand", f"does not take {given} on this chip; use {choices}")
-        return name_of(dtype) in names
+        name = name_of(dtype) if source is None or source == dtype else f"{name_of(source)}>{name_of(dtype)}"
+        if name not in names:
+            self.fault("bad-operand", f"does not take {spelled(name)} on this chip; use {spelled(' '.join(names))}")
+        return name in names
 
     def check_range(self, what: str, value: int, low: int, high: int) -> bool:
         if not low <= value <= high:
@@ -80,9 +89,10 @@ class Call:
         mask: int | tuple[int, ...] = 0,
         repeat_time: int = 0,
         is_set_mask: bool = True,
+        max_repeats: int = MAX_REPEATS,
     ) -> Lanes:
         """The lanes of a call with a count, or with a mask and repeats, and its effect on the mask register."""
-        width = REPEAT_BYTES * 8 // element_bits
+        width, self.sets_mask = REPEAT_BYTES * 8 // element_bits, bool(is_set_mask)
         if count is not None and is_set_mask:
             self.modes = self.modes._replace(counter_mode=False, mask=FULL_MASK)
             return self._counted(count, width)
@@ -92,8 +102,12 @@ class Call:
             return self._counted(self.modes.mask & 0xFFFF_FFFF, width)
         if count is not None:
             return Lanes.masked(self.modes.mask, 1, width)
-        self.check_range("a repeat count of", repeat_time, 0, MAX_REPEATS)
-        return Lanes.masked(self.modes.mask, int(repeat_time) & MAX_REPEATS, width)
+        return Lanes.masked(self.modes.mask, self.repeats(repeat_time, max_repeats), width)
+
+    def repeats(self, repeat_time: int, limit: int = MAX_REPEATS) -> int:
+        """The repeats that the chip makes: it keeps only the low bits of too large a count."""
+        self.check_range("a repeat count of", repeat_time, 0, limit)
+        return int(repeat_time) % (limit + 1)
 
     def set_mask(self, mask: int | tuple[int, ...], width: int) -> None:
         """Set the mask register from a lane count or from two words, low word first."""
@@ -108,23 +122,28 @@ class Call:
 
     def vector(
         self,
-        compute: Callable[[Array, Any], object],
+        compute: Callable[[Array, Any], object] | None,
         reads: Sequence[Operand],
         writes: Sequence[Operand],
         cost: str,
         element_bits: int,
         repeats: int,
+        then: Sequence[Work] = (),
         **details: Any,
     ) -> None:
-        """Emit one pass of the vector unit."""
+        """Emit one pass of the vector unit, and `then` any that the same call makes over its results."""
         walks = tuple(
             Walk(operand.tensor.address, *operand.strides, written)
             for written, operands in ((False, reads), (True, writes))
             for operand in operands
             if operand.strides
         )
-        work = (Work(cost, element_bits, repeats, walks),)
+        work = (Work(cost, element_bits, repeats, walks, self.sets_mask), *then)
         self.emit(Instruction(self.name, int(V), WORK, work=work, compute=compute, **details), reads, writes)
+
+    def sync(self, source: Pipe, target: Pipe) -> None:
+        """Emit a set and a wait that the call makes inside itself, or a barrier if the pipes are the same."""
+        self.steps += [barrier(source, inserted=True)] if source == target else internal_sync(source, target)
 
     def emit(self, instruction: Instruction, reads: Sequence[Operand] = (), writes: Sequence[Operand] = ()) -> None:
         """Emit an instruction, with the footprints of its UB operands, after checking their alignment and bounds."""

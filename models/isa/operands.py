@@ -1,13 +1,13 @@
 """Which elements of a tensor an instruction covers: counts, masks and strides, as indices and footprints."""
 
 import functools
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
 from ascendsim.models.dtypes import Array, bits
-from ascendsim.models.footprint import BLOCK_BYTES, Footprint, ceil_div
+from ascendsim.models.footprint import BLOCK_BYTES, REPEAT_BYTES, Footprint, ceil_div
 from ascendsim.models.instruction import Footprints
 from ascendsim.models.tensors import LocalTensor
 
@@ -42,11 +42,24 @@ class Operand:
         return cls.of(tensor, (Footprint.span(tensor.address, nbytes),) if count > 0 else (), None, (1, 8), alignment)
 
     @classmethod
+    def bytes(cls, tensor: LocalTensor, nbytes: int, alignment: int = BLOCK_BYTES) -> "Operand":
+        """The first bytes, such as those of a bit mask."""
+        return cls.first(tensor.reinterpret_cast(np.uint8), nbytes, alignment).unstreamed()
+
+    @classmethod
     def at(cls, tensor: LocalTensor, index: Array, alignment: int = BLOCK_BYTES) -> "Operand":
         """The elements at `index`, which may have any shape."""
         size = tensor.dtype.itemsize
         footprints = (Footprint.elements(tensor.address + index * size, size),) if index.size else ()
         return cls.of(tensor, footprints, index, None, alignment)
+
+    def unstreamed(self) -> "Operand":
+        """The same elements, taken at too low a rate for bank conflicts to matter."""
+        return replace(self, strides=None)
+
+    def indices(self) -> Array:
+        count = (self.end - self.tensor.address) // self.tensor.dtype.itemsize
+        return np.arange(count) if self.index is None else self.index
 
     def load(self, ub: Array) -> Array:
         elements = ub[self.tensor.address : self.end].view(self.tensor.dtype)
@@ -75,6 +88,10 @@ class Lanes(NamedTuple):
         return cls(repeats if mask else 0, width, mask, mask)
 
     @property
+    def element_bits(self) -> int:
+        return REPEAT_BYTES * 8 // self.width
+
+    @property
     def count(self) -> int:
         return (self.repeats - 1) * self.mask.bit_count() + self.last_mask.bit_count() if self.repeats else 0
 
@@ -84,13 +101,19 @@ class Lanes(NamedTuple):
         active[-1:] = _lane_flags(self.last_mask, self.width)
         return active
 
+    def pairs(self) -> "Lanes":
+        """One lane for every two, as when 4-bit elements share a byte."""
+        masks = (int(f"{mask:0{self.width}b}"[1::2], 2) for mask in (self.mask, self.last_mask))
+        lanes = Lanes(self.repeats, self.width // 2, *masks)
+        return lanes if lanes.last_mask else lanes._replace(repeats=0)
+
     def operand(self, tensor: LocalTensor, block_stride: int = 1, repeat_stride: int | None = None) -> Operand:
         """The active lanes of a tensor, in order. By default the repeats follow one another with no gap."""
         packed_stride = self.width // tensor.block_elements
         repeat_stride = packed_stride if repeat_stride is None else repeat_stride
         strides = block_stride, repeat_stride
         last_is_prefix = not self.last_mask & (self.last_mask + 1)
-        no_gaps = self.repeats <= 1 or (self.mask.bit_count() == self.width and repeat_stride == packed_stride)
+        no_gaps = self.repeats <= 1 or self.mask.bit_count() == self.width == repeat_stride * tensor.block_elements
         if not self.repeats or (block_stride == 1 and last_is_prefix and no_gaps):
             return Operand.of(tensor, Operand.first(tensor, self.count).footprints, None, strides)
         index, footprints = _pattern(self, tensor.dtype.itemsize, block_stride, repeat_stride)

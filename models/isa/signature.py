@@ -4,14 +4,15 @@
 
 A bare template parameter is a type that C++ deduces. Other template parameters are values, and `dtype Name` is a type
 that is passed on as one. `Bits` is a mask of two words, `List<T, 16>` an array and `Out<T>` a result passed by
-reference. A `Global` tensor, or a parameter named `scalar`, is the call's operand; a form has at most one.
+reference. `Ub<T>` and `Gm<T>` are raw pointers in C++, and tensors everywhere else.
+A `Global` or `Gm` tensor, or a parameter named `scalar`, is the call's operand; a form has at most one.
 """
 
 import re
 from typing import NamedTuple
 
 _PARTS = re.compile(r"(?:<(?P<template>.*)>)?\((?P<parameters>.*)\)(?: -> (?P<returns>.+))?")
-_COMMA = re.compile(r", *(?![^<>]*>)")
+_COMMA = re.compile(r", *(?!\d+>)")
 
 
 class Parameter(NamedTuple):
@@ -21,7 +22,7 @@ class Parameter(NamedTuple):
 
     @property
     def is_operand(self) -> bool:
-        return self.type.startswith("Global<") or self.name == "scalar"
+        return self.type.startswith(("Global<", "Gm<")) or self.name == "scalar"
 
     @property
     def is_output(self) -> bool:

@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from ascendsim.models.dtypes import as_dtype, bits, name_of
-from ascendsim.models.footprint import REPEAT_BYTES
+from ascendsim.models.dtypes import as_dtype, name_of
 from ascendsim.models.isa.call import FULL_MASK, Call, Modes
 from ascendsim.models.isa.table import define
+from ascendsim.models.isa.types import MaskMode, SaturationMode
 
 ATOMIC_DTYPES = "int8 int16 int32 float16 bfloat16 float32"
 
@@ -23,9 +23,35 @@ _sets("SetAtomicNone DisableDmaAtomic set_atomic_none", atomic=None)
 _sets("InitSocState", **Modes()._asdict())
 
 
-@define("SetVectorMask", "<dtype Dtype>(int32_t length)")
-def _set_mask_length(call: Call, length: int, dtype: Any) -> None:
-    call.set_mask(length, REPEAT_BYTES * 8 // max(bits(as_dtype(dtype)), 16))
+_MASK_TEMPLATE = "<dtype Dtype, MaskMode mode=MaskMode::NORMAL>"
+
+
+@define("SetVectorMask", f"{_MASK_TEMPLATE}(int32_t length)")
+def _set_mask_length(call: Call, length: int, dtype: Any, mode: int) -> None:
+    """It is `mode`, and not the core's own mode, that says whether this is a count or a number of bits."""
+    lanes = min(max(int(length), 0), 128)
+    call.modes = call.modes._replace(mask=int(length) if mode == MaskMode.COUNTER else (1 << lanes) - 1)
+
+
+@define("SetVectorMask", f"{_MASK_TEMPLATE}(uint64_t high, uint64_t low)")
+@define("set_vector_mask", "(uint64_t high, uint64_t low)")
+def _set_mask_words(call: Call, high: int, low: int, **_: Any) -> None:
+    call.set_mask((low, high), 128)
+
+
+_SATURATIONS = {SaturationMode.FLOAT: "saturates_floats", SaturationMode.CAST: "saturates_casts"}
+
+
+@define("SetSaturationFlag", "<SaturationMode mode>(bool enable)")
+def _set_saturation(call: Call, enable: Any, mode: int) -> None:
+    change: dict[str, Any] = {_SATURATIONS[mode]: bool(enable)}
+    call.modes = call.modes._replace(**change)
+
+
+@define("GetSaturationFlag", "<SaturationMode mode>() -> bool")
+def _get_saturation(call: Call, mode: int) -> None:
+    enabled = getattr(call.modes, _SATURATIONS[mode])
+    call.answer = lambda _: enabled
 
 
 def _atomic(name: str, operation: str) -> None:

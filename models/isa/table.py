@@ -97,8 +97,8 @@ def _fits(parameter: Parameter, value: object) -> bool:
     base = parameter.type.partition("<")[0]
     if base in TYPES:
         return isinstance(value, TYPES[base])
-    if base in ("Local", "Global"):
-        return isinstance(value, LocalTensor if base == "Local" else GlobalTensor)
+    if base in ("Local", "Ub", "Global", "Gm"):
+        return isinstance(value, LocalTensor if base in ("Local", "Ub") else GlobalTensor)
     if base in ("Bits", "List"):
         return isinstance(value, tuple)
     if base.startswith(("int", "uint")):

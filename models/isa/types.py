@@ -1,5 +1,6 @@
 """The enumerations and parameter structs that calls take. Their C++ definitions are generated from these."""
 
+from enum import IntEnum
 from typing import Annotated, Any, NamedTuple, TypeVar
 
 from ascendsim.models.pipes import HardEvent, Pipe
@@ -11,6 +12,15 @@ C = TypeVar("C", bound=type)
 # then with any other C++ names they have; one with a field of type T is a template.
 TYPES: dict[str, Any] = {"CacheMode": CacheMode, "HardEvent": HardEvent, "TPosition": TPosition, "pipe_t": Pipe}
 
+# Members that the vendor's structs have and the chip ignores. Kernels set them all the same.
+_STRIDE_MODES = "uint32_t blockNumber = 8; bool repeatStrideMode = false, strideSizeMode = false;"
+SPARE_FIELDS = {
+    "UnaryRepeatParams": f"{_STRIDE_MODES} bool halfBlock = false;",
+    "BinaryRepeatParams": _STRIDE_MODES,
+    "BrcbRepeatParams": _STRIDE_MODES,
+    "GatherRepeatParams": _STRIDE_MODES,
+}
+
 Bool = Annotated[bool, "bool"]
 U8 = Annotated[int, "uint8_t"]
 U16 = Annotated[int, "uint16_t"]
@@ -20,6 +30,21 @@ U32 = Annotated[int, "uint32_t"]
 def public(kind: C) -> C:
     TYPES[kind.__name__] = kind
     return kind
+
+
+def enumeration(name: str, members: str) -> Any:
+    """A public enumeration whose members count up from 0."""
+    return public(IntEnum(name, members, start=0, module=__name__))  # type: ignore[type-var]
+
+
+RoundMode = enumeration("RoundMode", "CAST_NONE CAST_RINT CAST_FLOOR CAST_CEIL CAST_ROUND CAST_TRUNC CAST_ODD")
+CMPMODE = enumeration("CMPMODE", "LT GT EQ LE GE NE")
+SELMODE = enumeration("SELMODE", "VSEL_CMPMASK_SPR VSEL_TENSOR_SCALAR_MODE VSEL_TENSOR_TENSOR_MODE")
+ReduceType = enumeration("ReduceType", "SUM MAX MIN")
+ReduceOrder = enumeration("ReduceOrder", "ORDER_VALUE_INDEX ORDER_INDEX_VALUE ORDER_ONLY_VALUE ORDER_ONLY_INDEX")
+MaskMode = enumeration("MaskMode", "NORMAL COUNTER")
+SaturationMode = enumeration("SaturationMode", "FLOAT CAST")
+GatherMaskMode = enumeration("GatherMaskMode", "VERSION_V1 VERSION_V2")
 
 
 @public
@@ -38,6 +63,34 @@ class BinaryRepeatParams(NamedTuple):
     dst_rep_stride: U8 = 8
     src0_rep_stride: U8 = 8
     src1_rep_stride: U8 = 8
+
+
+@public
+class CopyRepeatParams(NamedTuple):
+    dst_stride: U16 = 0
+    src_stride: U16 = 0
+    dst_repeat_size: U16 = 8
+    src_repeat_size: U16 = 8
+
+
+@public
+class BrcbRepeatParams(NamedTuple):
+    dst_blk_stride: U16 = 1
+    dst_rep_stride: U16 = 8
+
+
+@public
+class GatherRepeatParams(NamedTuple):
+    dst_blk_stride: U8 = 1
+    dst_rep_stride: U16 = 8
+
+
+@public
+class GatherMaskParams(NamedTuple):
+    src0_block_stride: U8 = 1
+    repeat_times: U16 = 0
+    src0_repeat_stride: U16 = 8
+    src1_repeat_stride: U8 = 8
 
 
 @public

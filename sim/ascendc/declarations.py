@@ -1,40 +1,61 @@
 """C++ declarations made from the instruction table. Only those that a source names are made, so builds stay quick."""
 
+import functools
 import re
 from collections.abc import Set
 from enum import IntEnum
+from pathlib import Path
 from typing import Any, get_args
 
 from ascendsim.models.isa.signature import Parameter, camel_case
 from ascendsim.models.isa.table import ROWS, Form
-from ascendsim.models.isa.types import TYPES
+from ascendsim.models.isa.types import SPARE_FIELDS, TYPES
 
 _SPELLINGS = {
     r"Local<(\w+)>": r"const AscendC::LocalTensor<\1>&",
     r"Global<(\w+)>": r"const AscendC::GlobalTensor<\1>&",
+    r"(?:Ub|Gm)<(\w+)>": r"const \1*",
     r"Out<(\w+)>": r"\1&",
     r"Bits": "const uint64_t*",
-    r"List<(.+), \d+>": r"\1 const*",
+    r"List<Local<(\w+)>, \d+>": r"const AscendC::LocalTensor<\1>*",
+    r"List<(\w+), \d+>": r"const \1*",
 }
+# Hand-written C++ that few sources need. Each file starts with the names that call for it, and can use no macros.
+_ON_DEMAND = Path(__file__).parent / "include" / "ascendsim" / "on_demand"
+_WORD = re.compile(r"[A-Za-z_]\w*")
 
 
 def declarations(names: Set[str]) -> tuple[str, str]:
     """The types, and then the calls, that these identifiers need."""
+    extras = "".join(text for triggers, text in _on_demand() if not triggers.isdisjoint(names))
+    names = {*names, *_WORD.findall(re.sub("//.*", "", extras))}
     calls = "".join(
         _scoped(name, _function(name, form, number))
         for name in sorted(names & ROWS.keys())
         for number, form in enumerate(ROWS[name].forms)
     )
-    needed = {*names, *re.findall(r"\w+", calls), "pipe_t"}
+    needed = {*names, *_WORD.findall(calls), "pipe_t"}
     for name in reversed(TYPES):  # a struct's fields are of types that come before it
         if name in needed and not issubclass(TYPES[name], IntEnum):
             needed.update(get_args(hint)[1] for hint in TYPES[name].__annotations__.values())
+    kinds = {name: kind for name, kind in TYPES.items() if name in needed}
+    # Enumerations go before the hand-written classes, which use them, and structs after, as some hold tensors.
     types = "".join(
-        _scoped(name, _enumeration(name, kind) if issubclass(kind, IntEnum) else _struct(name, kind))
-        for name, kind in TYPES.items()
-        if name in needed
+        _scoped(name, _enumeration(name, kind)) for name, kind in kinds.items() if issubclass(kind, IntEnum)
     )
-    return types, calls
+    structs = "".join(
+        _scoped(name, _struct(name, kind)) for name, kind in kinds.items() if not issubclass(kind, IntEnum)
+    )
+    return types, structs + calls + extras
+
+
+@functools.cache
+def _on_demand() -> list[tuple[set[str], str]]:
+    texts = {path: path.read_text(encoding="utf-8") for path in sorted(_ON_DEMAND.glob("*.h"))}
+    return [
+        ({*" ".join(re.findall("^// For: (.*)", text, re.MULTILINE)).split()}, f'\n# 1 "{path}"\n{text}')
+        for path, text in texts.items()
+    ]
 
 
 def _scoped(name: str, text: str) -> str:
@@ -50,21 +71,33 @@ def _enumeration(name: str, kind: type[IntEnum]) -> str:
 
 
 def _struct(name: str, kind: Any) -> str:
-    fields, parameters, names = [], [], []
+    fields, parameters, assignments, sent = [SPARE_FIELDS.get(name, "")], [], [], []
     for field, hint in kind.__annotations__.items():
         _, cpp_type, *aliases = get_args(hint)
-        names.append(camel_case(field))
-        members = " ".join(f"{cpp_type} {alias};" for alias in (names[-1], *aliases))
-        fields.append(f"union {{ {members} }};" if aliases else members)
-        parameters.append(f"{cpp_type} {names[-1]} = {cpp_type}({int(kind._field_defaults[field])})")
-    template, full = (
-        ("template <typename T> ", f"{name}<T>") if any(text[:2] == "T " for text in parameters) else ("", name)
-    )
-    initialisers = ", ".join(f"{field}({field})" for field in names)
-    puts = "".join(f", value.{field}" for field in names)
+        parameter = Parameter(cpp_type, camel_case(field), None)
+        member, sent_as = parameter.name, parameter._replace(name=f"value.{parameter.name}")
+        if items := re.fullmatch(r"List<(\w+), (\d+)>", cpp_type):
+            fields.append(f"{items[1]} {member}[{items[2]}]{{}};")
+            parameters.append(f"const {items[1]}* {member} = nullptr")
+            assignments.append(
+                f"for (int at = 0; {member} && at < {items[2]}; ++at) this->{member}[at] = {member}[at];"
+            )
+        else:
+            cpp_type = cpp_type.replace("Local<", "AscendC::LocalTensor<")
+            default = kind._field_defaults.get(field)
+            initial = f"{cpp_type}({'' if default is None else int(default)})"
+            others = "".join(f" {cpp_type} {alias};" for alias in aliases)
+            fields.append(f"union {{ {cpp_type} {member}{{}};{others} }};" if aliases else f"{cpp_type} {member}{{}};")
+            parameters.append(f"{cpp_type} {member} = {initial}")
+            assignments.append(f"this->{member} = {member};")
+        sent.append(_argument(sent_as))
+    is_template = any(re.search(r"\bT\b", text) for text in parameters)
+    template, full = ("template <typename T> ", f"{name}<T>") if is_template else ("", name)
+    constructor = f"constexpr {name}({', '.join(parameters)}) {{ {' '.join(assignments)} }}"
+    body = f'ascendsim::put_struct("{name}", {", ".join(sent)});'
     return (
-        f"{template}struct {name} {{ {' '.join(fields)} constexpr {name}({', '.join(parameters)}) : {initialisers} {{}} }}; "
-        f'{template}inline void put_argument(const {full}& value) {{ ascendsim::put_struct("{name}"{puts}); }} '
+        f"{template}struct {name} {{ {' '.join(fields)} {constructor} }}; "
+        f"{template}inline void put_argument(const {full}& value) {{ {body} }} "
     )
 
 
@@ -109,5 +142,8 @@ def _argument(parameter: Parameter) -> str:
     if parameter.type == "Bits":
         return f"ascendsim::Items<uint64_t>{{{parameter.name}, 2}}"
     if items := re.fullmatch(r"List<(.+), (\d+)>", parameter.type):
-        return f"ascendsim::Items<{items[1]}>{{{parameter.name}, {items[2]}}}"
+        item = items[1].replace("Local<", "AscendC::LocalTensor<")
+        return f"ascendsim::Items<{item}>{{{parameter.name}, {items[2]}}}"
+    if parameter.type.startswith(("Ub<", "Gm<")):
+        return f"AscendC::{parameter.type[:2].lower()}_tensor({parameter.name})"
     return parameter.name

@@ -17,8 +17,8 @@ template <int FRACTION> struct Float16 {
     constexpr operator float() const
     {
         const uint64_t exponent = (val & 0x7FFF) >> FRACTION, fraction = val & ((1 << FRACTION) - 1);
-        const double magnitude = (val & INFINITE) == INFINITE ? (fraction ? __builtin_nan("") : __builtin_inf())
-            : (exponent ? fraction + (1 << FRACTION) : 2 * fraction) * __builtin_bit_cast(double, (exponent + 1023 - BIAS - FRACTION) << 52);
+        if ((val & INFINITE) == INFINITE) return __builtin_bit_cast(float, uint32_t(val >> 15 << 31 | 0x7F800000 | fraction << (23 - FRACTION)));
+        const double magnitude = (exponent ? fraction + (1 << FRACTION) : 2 * fraction) * __builtin_bit_cast(double, (exponent + 1023 - BIAS - FRACTION) << 52);
         return float(val >> 15 ? -magnitude : magnitude);
     }
     constexpr Float16 operator-() const { return -float(*this); }
@@ -43,7 +43,14 @@ template <int FRACTION> struct Float16 {
     template <int F, typename T> constexpr Float16<F>& operator op##=(Float16<F>& a, T b) { return a = a op b; }
 ASCENDSIM_ARITHMETIC(+) ASCENDSIM_ARITHMETIC(-) ASCENDSIM_ARITHMETIC(*) ASCENDSIM_ARITHMETIC(/)
 
-struct Int4 { static constexpr const char* dtype = "int4"; uint8_t storage; };
+struct Int4 {
+    static constexpr const char* dtype = "int4";
+    uint8_t storage;
+
+    Int4() = default;
+    constexpr Int4(int value) : storage(value & 15) {}
+    constexpr operator int8_t() const { return int8_t(storage << 4) >> 4; }
+};
 template <typename T> constexpr Word bits_of = std::is_same_v<T, Int4> ? 4 : 8 * sizeof(T);
 }  // namespace ascendsim
 

@@ -7,6 +7,13 @@ using QuePosition = TPosition;
 using TEventID = int8_t;
 enum class Hardware : uint8_t { GM, UB, L1, L0A, L0B, L0C, BIAS, FIXBUF, MAX };
 
+struct TQueConfig {
+    bool nd2nz = false, nz2nd = false, scmBlockGroup = false;
+    uint32_t bufferLen = 0, bufferNumber = 0, consumerSize = 0;
+    TPosition consumer[8] = {};
+    bool enableStaticEvtId = false, enableLoopQueue = false;
+};
+
 template <TPosition source, TPosition target, int32_t depth, auto mask = 0> class TQueBind {
     static constexpr TPosition position = target == TPosition::GM ? source : target;
 
@@ -49,6 +56,8 @@ public:
         return {ticket_, position, offset, offset + count * ascendsim::bits_of<T> / 8};
     }
     template <typename T> LocalTensor<T> AllocTensor() const { return Get<T>(); }
+    template <typename T> LocalTensor<T> DeQue() const { return Get<T>(); }
+    template <typename T> void EnQue(const LocalTensor<T>&) const {}
     template <typename T> void FreeTensor(const LocalTensor<T>&) const {}
 };
 

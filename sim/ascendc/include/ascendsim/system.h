@@ -1,5 +1,6 @@
-// What a kernel can ask about its core, and its scalar helpers.
+// What a kernel can ask about its core, and how it prints and stops.
 #pragma once
+#include "constants.h"
 #include "floats.h"
 
 enum event_t { EVENT_ID0, EVENT_ID1, EVENT_ID2, EVENT_ID3, EVENT_ID4, EVENT_ID5, EVENT_ID6, EVENT_ID7 };
@@ -11,11 +12,35 @@ enum event_t { EVENT_ID0, EVENT_ID1, EVENT_ID2, EVENT_ID3, EVENT_ID4, EVENT_ID5,
 // A device build compiles these to nothing.
 #define ASSERT(...)
 #define ASCENDC_ASSERT(...)
+#define ASCENDC_DEBUG_ASSERT(...)
+#define KERNEL_LOG(...)
+#define ascendc_assert(condition, ...) TrapUnless(bool(condition), "assert(" #condition ")")
+#undef assert
+#define assert(...) ascendc_assert(__VA_ARGS__)
+#define likely(condition) __builtin_expect(!!(condition), 1)
+#define unlikely(condition) __builtin_expect(!!(condition), 0)
+
+inline void TrapUnless(bool holds, const char* cause) { if (!holds) ascendsim::ask("Trap", cause); }
+inline void trap() { TrapUnless(false, "trap()"); }
+inline int64_t get_block_idx() { return block_idx; }
+inline int64_t get_block_num() { return block_num; }
+inline int64_t get_subblockid() { return 0; }
+inline int64_t get_subblockdim() { return 1; }
+
+// Kernels test this for null. The system's workspace itself is not modelled, so an access to it is out of bounds.
+inline uint8_t* g_sysWorkspaceReserved = (uint8_t*)AscendC::RESERVED_WORKSPACE;
+inline uint8_t* GetSysWorkSpacePtr() { return g_sysWorkspaceReserved; }
+inline void SetSysWorkSpacePtr(uint8_t* workspace) { g_sysWorkspaceReserved = workspace; }
 
 namespace AscendC {
-constexpr int32_t MIX = 0, AIC = 1, AIV = 2;
-constexpr uint64_t MASK_PLACEHOLDER = 0;
+using ::GetSysWorkSpacePtr, ::TrapUnless;
 
+inline void Trap() { TrapUnless(false, "Trap()"); }
+constexpr int16_t GetDataBlockSizeInBytes() { return ONE_BLK_SIZE; }
+inline void GetArchVersion(uint32_t& version) { version = 0x220; }
+template <typename T> void OOMCheckAddrRange(T*, uint64_t) {}  // only the vendor's memory checker reads it
+inline void SetSysWorkspace(uint8_t* workspace) { SetSysWorkSpacePtr(workspace); }
+inline void SetSysWorkspaceForce(uint8_t* workspace) { SetSysWorkSpacePtr(workspace); }
 inline int64_t GetBlockIdx() { return block_idx; }
 inline int64_t GetBlockNum() { return block_num; }
 inline int64_t GetSubBlockIdx() { return 0; }

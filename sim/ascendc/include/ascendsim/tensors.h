@@ -3,7 +3,30 @@
 #include "floats.h"
 
 namespace AscendC {
-template <typename T> class LocalTensor {
+enum class DataFormat : uint8_t { ND, NZ, NCHW, NC1HWC0, NHWC, NCDHW, NDC1HWC0, FRACTAL_Z_3D };
+enum class CacheRwMode { READ = 1, WRITE, RW };
+
+struct ShapeInfo {
+    uint8_t shapeDim = 0, originalShapeDim = 0;
+    DataFormat dataFormat = DataFormat::ND;
+    uint32_t shape[8], originalShape[8];
+
+    ShapeInfo() {}
+    ShapeInfo(uint8_t rank, const uint32_t* sizes, DataFormat format = DataFormat::ND) : ShapeInfo(rank, sizes, rank, sizes, format) {}
+    ShapeInfo(uint8_t rank, const uint32_t* sizes, uint8_t original_rank, const uint32_t* original_sizes, DataFormat format)
+        : shapeDim(rank), originalShapeDim(original_rank), dataFormat(format)
+    {
+        __builtin_memcpy(shape, sizes, 4 * rank), __builtin_memcpy(originalShape, original_sizes, 4 * original_rank);
+    }
+};
+
+struct Shaped {
+    ShapeInfo shapeInfo_;
+    void SetShapeInfo(const ShapeInfo& info) { shapeInfo_ = info; }
+    ShapeInfo GetShapeInfo() const { return shapeInfo_; }
+};
+
+template <typename T> class LocalTensor : public Shaped {
 public:
     using PrimType = T;
     ascendsim::Ticket ticket_{};
@@ -27,9 +50,9 @@ public:
     T GetValue(uint32_t at) const { return *element("GetValue", at); }
     template <typename U> void SetValue(uint32_t at, U value) const { *element("SetValue", at) = T(value); }
     T& operator()(uint32_t at) const { return *element("operator()", at); }
-    T* GetPhyAddr(uint32_t at = 0) const
+    uint64_t GetPhyAddr(uint32_t at = 0) const
     {
-        return (T*)ascendsim::ub_pointer(ascendsim::ask("Expose", ticket_)[0] + offset_ + bytes(at));
+        return (uint64_t)ascendsim::ub_pointer(ascendsim::ask("Expose", ticket_)[0] + offset_ + bytes(at));
     }
 
     uint32_t GetLength() const { return (end_ < 0 ? ascendsim::place_of(ticket_).nbytes : end_) - offset_; }
@@ -38,13 +61,23 @@ public:
     void SetSize(uint32_t count) { SetBufferLen(bytes(count)); }
     int32_t GetPosition() const { return address_.logicPos; }
 
+    // dst = a + b is the instruction's first form, over the whole of dst.
+    struct Pending { const char* form; const LocalTensor &a, &b; };
+    Pending operator+(const LocalTensor& other) const { return {"Add/0", *this, other}; }
+    Pending operator-(const LocalTensor& other) const { return {"Sub/0", *this, other}; }
+    Pending operator*(const LocalTensor& other) const { return {"Mul/0", *this, other}; }
+    Pending operator/(const LocalTensor& other) const { return {"Div/0", *this, other}; }
+    Pending operator&(const LocalTensor& other) const { return {"And/0", *this, other}; }
+    Pending operator|(const LocalTensor& other) const { return {"Or/0", *this, other}; }
+    template <int = 0> void operator=(const Pending& sum) { ascendsim::record(sum.form, *this, sum.a, sum.b, GetSize(), true); }
+
 private:
     static int64_t bytes(int64_t count) { return count * ascendsim::bits_of<T> / 8; }
     TPosition position() const { return TPosition(address_.logicPos); }
     T* element(const char* op, uint32_t at) const { return (T*)ascendsim::touch(op, ticket_, offset_ + bytes(at), sizeof(T)); }
 };
 
-template <typename T> class GlobalTensor {
+template <typename T> class GlobalTensor : public Shaped {
 public:
     using PrimType = T;
     T* address_ = nullptr;
@@ -68,6 +101,18 @@ public:
 private:
     T* element(const char* op, uint64_t at) const { return (T*)ascendsim::touch(op, {-1}, int64_t(address_ + at), sizeof(T)); }
 };
+
+// The tensors that raw pointers stand for. Ticket 1 is the whole of UB, and each core's starts on a new MiB.
+template <typename T> auto ub_tensor(const T* pointer)
+{
+    using Element = std::conditional_t<std::is_void_v<T>, uint8_t, T>;
+    return LocalTensor<Element>({1}, TPosition::VECCALC, uint64_t(pointer) % (1 << 20));
+}
+template <typename T> auto gm_tensor(const T* pointer)
+{
+    using Element = std::conditional_t<std::is_void_v<T>, uint8_t, T>;
+    return GlobalTensor<Element>((Element*)pointer, 0, CacheMode::CACHE_MODE_NORMAL);
+}
 
 template <typename T> void put_argument(const LocalTensor<T>& tensor)
 {
