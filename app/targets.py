@@ -133,7 +133,7 @@ class Target:
 def _shapes(launch: Launch) -> tuple[Shape, ...]:
     return tuple(
         Shape(name, array.dtype.name, array.shape, array.nbytes)
-        for name, argument in zip(launch.names, launch.arguments, strict=True)
+        for name, argument in zip(launch.names, launch.unfilled_arguments, strict=True)
         for array in (argument if isinstance(argument, list) else [argument])
         if isinstance(array, np.ndarray) and array.dtype.names is None and name != "tiling"
     )

@@ -6,10 +6,13 @@ import numpy as np
 
 from ascendsim.kernels.inputs import sample, whole_number
 from ascendsim.models.chip import Chip, load_chip
-from ascendsim.models.dtypes import as_dtype
+from ascendsim.models.dtypes import as_dtype, name_of
+from ascendsim.models.errors import InputError
 from ascendsim.models.footprint import BLOCK_BYTES, ceil_div
+from ascendsim.models.isa.table import ROWS
 from ascendsim.models.isa.types import DataCopyExtParams, DataCopyPadExtParams
 from ascendsim.models.tensors import VECIN, VECOUT, GlobalTensor
+from ascendsim.sim.deferred import Deferred
 from ascendsim.sim.language import KernelCore, Steps
 from ascendsim.sim.launch import Launch
 
@@ -63,7 +66,12 @@ def launch(
 ) -> Launch:
     n, tile = whole_number("n", n), whole_number("tile", tile)
     buffers, adds = whole_number("buffers", buffers, high=255), whole_number("adds", adds)
-    x, y = sample(n, dtype, seed=1), sample(n, dtype, seed=2)
+    if name_of(as_dtype(dtype)) not in ROWS["Add"].dtypes.split():
+        raise InputError(f"dtype must be one of {ROWS['Add'].dtypes.replace(' ', ', ')}, not {dtype}")
+    deferred = Deferred()
+    x, y = sample(n, dtype, 1, deferred), sample(n, dtype, 2, deferred)
     blocks = min(ceil_div(n, tile), (chip or load_chip()).vector_cores)
     z = np.zeros(n, as_dtype(dtype))
-    return Launch(add, x, y, z, n, tile, buffers, adds, block_dim=blocks, expect={"z": lambda: x + y})
+    return Launch(
+        add, x, y, z, n, tile, buffers, adds, block_dim=blocks, expect={"z": lambda: x + y}, deferred=deferred
+    )

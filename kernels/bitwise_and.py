@@ -1,7 +1,7 @@
 """z = x & y on int32, shared between big and small cores.
 
-And works on 16-bit lanes, so the tensors are reinterpreted. The last block is moved whole, even if that reaches into the
-allocator's padding.
+And works on 16-bit lanes, so the tensors are reinterpreted. The last block is moved whole, even if that reaches into
+the allocator's padding.
 """
 
 import numpy as np

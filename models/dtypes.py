@@ -37,16 +37,16 @@ _NUMPY_NAMES = {cpp: name for name, cpp in CPP_NAMES.items()} | {
 @functools.cache
 def as_dtype(spec: Any) -> DType:
     """A dtype from a numpy type, or from a name such as 'float16', 'half' or 'bfloat16_t'."""
-    if not isinstance(spec, str):
+    if not isinstance(spec, str | int | float | None):
         dtype: DType = np.dtype(spec)
         return dtype
-    name = _NUMPY_NAMES.get(spec.lower(), spec.lower())
+    name = _NUMPY_NAMES.get(str(spec).lower(), str(spec).lower())
     if name not in CPP_NAMES and name != "complex64":
-        raise InputError(f"unknown dtype '{spec}'; {suggest(spec, CPP_NAMES)}")
+        raise InputError(f"unknown dtype '{spec}'; {suggest(str(spec), CPP_NAMES)}")
     if name in ("bfloat16", "int4"):
         import ml_dtypes  # slow to import, and most kernels never need it
 
-        return np.dtype(getattr(ml_dtypes, name))
+        return as_dtype(getattr(ml_dtypes, name))
     return np.dtype(name)
 
 

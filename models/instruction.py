@@ -24,6 +24,7 @@ BARRIER_ALL: Final = 5
 CROSS_SET: Final = 6
 CROSS_WAIT: Final = 7
 CACHE_FLUSH: Final = 8
+WORKING = (COPY, WORK)
 KIND_NAMES = ("wait", "set", "copy", "work", "barrier", "barrier", "cross-set", "cross-wait", "cache-flush")
 
 

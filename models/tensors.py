@@ -49,7 +49,7 @@ class CacheMode(IntEnum):
 
 @dataclass(slots=True, eq=False)
 class Buffer:
-    """A stretch of UB: one buffer of a queue, a TBuf, or a hand-placed tensor. Cores that make the same one share it."""
+    """A stretch of UB: one buffer of a queue, a TBuf, or a hand-placed tensor. Cores share equal ones."""
 
     address: int
     nbytes: int

@@ -73,7 +73,7 @@ class Arguments:
                 raise InputError(f"argument '{name}' must be a numpy array of numbers, in this machine's byte order")
             if name_of(array.dtype) == "int4":
                 raise InputError(f"argument '{name}': pass int4 data packed two to a byte, as uint8")
-        placed = {}
+        placed: dict[str, Placed] = {}
         for group in _overlapping(arrays):
             bounds = [byte_bounds(arrays[name]) for name in group]
             if all(arrays[name].flags.c_contiguous for name in group):

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from ascendsim.models.addresses import WINDOW_BITS
 from ascendsim.models.dtypes import Array
-from ascendsim.models.instruction import COPY, CROSS_WAIT, WORK, Instruction
+from ascendsim.models.instruction import COPY, CROSS_WAIT, WORKING, Instruction
 from ascendsim.models.isa.call import Modes, Plan, lower
 from ascendsim.models.isa.table import Form
 from ascendsim.models.tensors import Buffer
@@ -55,7 +55,7 @@ class Core:
 
     def issue(self, instruction: Instruction, site: int, operand: Any = None) -> None:
         kind, auto_sync, program = instruction.kind, self._auto_sync, self.program
-        if kind == COPY or kind == WORK:
+        if kind in WORKING:
             if auto_sync:
                 if instruction.pipe:
                     auto_sync.before_work(instruction, site, operand)

@@ -14,11 +14,10 @@ from ascendsim.models.instruction import (
     BARRIER,
     BARRIER_ALL,
     CACHE_FLUSH,
-    COPY,
     CROSS_SET,
     SET,
     WAIT,
-    WORK,
+    WORKING,
     Instruction,
 )
 from ascendsim.models.pipes import PIPES, S
@@ -98,7 +97,7 @@ class Effects:
                 self._scalar_learns(sets.popleft())
         elif kind == SET:
             self._fired[instruction.flag_code].append(advanced(clocks[pipe], pipe, index))
-        elif kind == COPY or kind == WORK:
+        elif kind in WORKING:
             self._work(instruction, index)
         elif kind == BARRIER:
             clocks[pipe] = advanced(clocks[pipe], pipe, index)

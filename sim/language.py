@@ -164,7 +164,7 @@ class KernelCore:
 
 
 class KernelQueue:
-    """A kernel yields on each of these calls."""
+    """A kernel yields on each of these calls, and gets the tensor back."""
 
     def __init__(self, core: KernelCore, queue: Queue) -> None:
         self._core, self._queue = core, queue
@@ -174,10 +174,11 @@ class KernelQueue:
         site = self._core._owed = self._core._enter()
         return self._queue.alloc_tensor(site).get(dtype)
 
-    def enque(self, tensor: LocalTensor) -> None:
+    def enque(self, tensor: LocalTensor) -> LocalTensor:
         site = self._core._owed = self._core._enter()
         self._dtypes[tensor.buffer] = tensor.dtype
         self._queue.enque(tensor.buffer, site)
+        return tensor
 
     def deque(self, dtype: Any = None) -> LocalTensor:
         """The oldest tensor, with the dtype that it was enqueued with unless another is given."""
@@ -185,9 +186,10 @@ class KernelQueue:
         buffer = self._queue.deque(site)
         return buffer.get(self._dtypes[buffer] if dtype is None else dtype)
 
-    def free_tensor(self, tensor: LocalTensor) -> None:
+    def free_tensor(self, tensor: LocalTensor) -> LocalTensor:
         site = self._core._owed = self._core._enter()
         self._queue.free_tensor(tensor.buffer, site)
+        return tensor
 
 
 @functools.cache
@@ -211,9 +213,8 @@ def _method(name: str, row: Row) -> Callable[..., Any]:
             inputs = arguments + defaults
         at, operand = form.operand_at, None
         if at is not None:
-            operand, kind = inputs[at], None
-            if type(operand) is GlobalTensor:
-                operand, kind = operand.address, operand.kind
+            given = inputs[at]
+            operand, kind = (given.address, given.kind) if type(given) is GlobalTensor else (given, None)
             inputs = (*inputs[:at], kind, *inputs[at + 1 :])
         answer = self._core.perform(form, inputs, operand, site).answer
         if row.yields:

@@ -10,6 +10,7 @@ from ascendsim.models.errors import InputError, suggest
 from ascendsim.models.timing.engine import Cache
 from ascendsim.sim.arguments import Workspace
 from ascendsim.sim.checks.mismatch import Expected
+from ascendsim.sim.deferred import Deferred
 from ascendsim.sim.machine import BlockRunner, Machine
 from ascendsim.sim.python_kernel import PythonKernel
 from ascendsim.sim.sites import Sites
@@ -49,14 +50,21 @@ class Launch:
         expect: Mapping[str, Any] | None = None,
         names: Sequence[str] | None = None,
         auto_sync: bool = True,
+        deferred: Deferred | None = None,
     ) -> None:
         self.kernel: FrontEnd = kernel if isinstance(kernel, FrontEnd) else PythonKernel(kernel)
-        self.arguments, self.block_dim, self.auto_sync = arguments, block_dim, auto_sync
+        self.unfilled_arguments, self.block_dim, self.auto_sync = arguments, block_dim, auto_sync
+        self._deferred = deferred or Deferred()
         own_names = self.kernel.argument_names(len(arguments))
         self.names = list(names or own_names)
         self.expect = {
             name: one if isinstance(one, Expected) else Expected(one) for name, one in (expect or {}).items()
         }
+
+    @property
+    def arguments(self) -> tuple[Any, ...]:
+        self._deferred.fill()
+        return self.unfilled_arguments
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from collections.abc import Callable, Hashable, Iterable, Iterator
 import numpy as np
 
 from ascendsim.models.chip import Chip
+from ascendsim.models.dtypes import Array
 from ascendsim.models.errors import NotModelledError
 from ascendsim.models.instruction import Instruction
 from ascendsim.models.isa.call import Modes, Plan
@@ -49,6 +50,7 @@ class Machine:
         self.rendezvous = Rendezvous(blocks, functools.partial(join_published, blocks))
         self.gm_log: dict[Allocation, list[GmAccess]] = defaultdict(list)
         self.twin_ub = np.zeros(UB_BACKING_BYTES, np.uint8)
+        self.doubts: dict[int, Array] = defaultdict(lambda: np.zeros(UB_BACKING_BYTES, np.uint8))  # by core
         self._ready: deque[tuple[Core, Iterator[bool]]] = deque()
         self._parked: dict[int, tuple[Core, Iterator[bool]]] = {}
 

@@ -5,7 +5,7 @@ import itertools
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from types import CodeType, FrameType
+from types import CodeType, FrameType, GeneratorType
 from typing import Any
 
 from ascendsim.models.errors import InputError
@@ -58,8 +58,8 @@ class PythonKernel:
 
     def _run(self, core: Core, view: KernelCore, arguments: list[Any]) -> Iterator[bool]:
         try:
-            kernel = self._function(view, *arguments)
-            if inspect.isgenerator(kernel):
+            kernel: Any = self._function(view, *arguments)
+            if isinstance(kernel, GeneratorType):
                 view._frame = kernel.gi_frame
                 send, value = kernel.send, None
                 try:

@@ -73,8 +73,8 @@ class Queue:
         if not unused:
             raise self._core.stop(
                 "queue-misuse",
-                f"AllocTensor finds all {len(buffers)} buffers of the queue from {line(self._site)} in use, and the chip "
-                "would spin for ever; call FreeTensor on an earlier tensor first, or give the queue more buffers",
+                f"AllocTensor finds all {len(buffers)} buffers of the queue from {line(self._site)} in use, and the "
+                "chip would spin for ever; call FreeTensor on an earlier tensor first, or give the queue more buffers",
                 site,
                 self._site,
             )
@@ -96,8 +96,8 @@ class Queue:
             self._not_held("EnQue", buffer, site)
         if len(self.enqueued) >= self._depth:
             message = (
-                f"EnQue finds {len(self.enqueued)} tensors already in a queue of depth {self._depth}, and the chip would "
-                "overwrite one; call DeQue first, or raise the queue's depth"
+                f"EnQue finds {len(self.enqueued)} tensors already in a queue of depth {self._depth}, and the chip "
+                "would overwrite one; call DeQue first, or raise the queue's depth"
             )
             self._core.report("queue-misuse", "error", message, site, self._site)
         ids = ids or self._ready

@@ -50,7 +50,7 @@ class Run:
 
 
 def run_launch(launch: Launch, options: Options) -> Run:
-    with paused_gc():
+    with seldom_collecting():
         if options.timing_only:
             try:
                 return _attempt(launch, options, with_values=False)
@@ -60,15 +60,14 @@ def run_launch(launch: Launch, options: Options) -> Run:
 
 
 @contextmanager
-def paused_gc() -> Iterator[None]:
-    """A launch makes millions of objects that all stay alive, so collecting would only scan them again and again."""
-    was_enabled = gc.isenabled()
-    gc.disable()
+def seldom_collecting() -> Iterator[None]:
+    """A launch makes millions of objects that stay alive, and frequent collections would only scan them again."""
+    thresholds = gc.get_threshold()
+    gc.set_threshold(200_000, 1000, 1000)
     try:
         yield
     finally:
-        if was_enabled:
-            gc.enable()
+        gc.set_threshold(*thresholds)
 
 
 def _attempt(launch: Launch, options: Options, with_values: bool) -> Run:
@@ -76,7 +75,9 @@ def _attempt(launch: Launch, options: Options, with_values: bool) -> Run:
     blocks = checked_block_dim(launch.block_dim if options.block_dim is None else options.block_dim)
     auto_sync = launch.auto_sync if options.auto_sync is None else options.auto_sync
     with closing(Arena(min(blocks, chip.vector_cores), kernel.shares_memory)) as arena:
-        arguments = Arguments(arena, launch.names, launch.arguments, with_values)
+        arguments = Arguments(
+            arena, launch.names, launch.arguments if with_values else launch.unfilled_arguments, with_values
+        )
         tensors = arguments.tensors
         for name in launch.expect.keys() - tensors.keys():
             raise InputError(f"'{name}' is expected, but is no tensor of {kernel.name}; {suggest(name, tensors)}")

@@ -16,6 +16,7 @@ from ascendsim.models.documents import Text
 from ascendsim.models.dtypes import Array, as_dtype
 from ascendsim.models.errors import InputError, suggest
 from ascendsim.sim.ascendc.kernel import Kernel, Parameter, load
+from ascendsim.sim.deferred import Deferred
 from ascendsim.sim.launch import Expected, Launch, Workspace, checked_block_dim
 from ascendsim.sim.operator import specs
 
@@ -43,7 +44,14 @@ def read_launch(
     kernel = _load_kernel(spec, scope, defines or {}, include_dirs)
     arguments = _Arguments(kernel, scope, spec.seed)
     values = arguments.read(spec.arguments, str(path))
-    return Launch(kernel, *values, block_dim=block_dim, expect=arguments.expect, auto_sync=spec.auto_sync)
+    return Launch(
+        kernel,
+        *values,
+        block_dim=block_dim,
+        expect=arguments.expect,
+        auto_sync=spec.auto_sync,
+        deferred=arguments.deferred,
+    )
 
 
 def _load_kernel(spec: LaunchFile, scope: Scope, defines: Mapping[str, object], include_dirs: Iterable[Path]) -> Kernel:
@@ -69,6 +77,7 @@ class _Arguments:
         self._values: dict[str, Any] = {}
         self._known = dict(scope.names)  # what an expectation's function may ask for
         self.expect: dict[str, Expected] = {}
+        self.deferred = Deferred()
 
     def read(self, given: Mapping[str, object], file: str) -> list[Any]:
         """The values in the entry's order. The file may name them in any."""
@@ -113,7 +122,9 @@ class _Arguments:
         raise InputError(f"its type is {parameter.cpp_type}, so it takes {wanted.get(parameter.kind, 'a number')}")
 
     def _tensor(self, name: str, spec: Tensor, key: str) -> Array:
-        return self._expecting(name, tensors.make_tensor(spec, key, self._scope, self._seed), spec.expect, key)
+        return self._expecting(
+            name, tensors.make_tensor(spec, key, self._scope, self._seed, self.deferred), spec.expect, key
+        )
 
     def _expecting(self, name: str, array: Array, spec: Expectation | None, key: str) -> Array:
         if spec is not None:

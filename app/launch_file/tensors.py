@@ -15,13 +15,14 @@ from ascendsim.launch_file.scope import Scope, at
 from ascendsim.models.documents import Text
 from ascendsim.models.dtypes import Array, DType, as_dtype
 from ascendsim.models.errors import InputError, suggest
+from ascendsim.sim.deferred import Deferred
 from ascendsim.sim.launch import Expected
 from ascendsim.sim.operator import specs
 
 Shape = tuple[int, ...]
 
 
-def make_tensor(spec: Tensor, key: str, scope: Scope, seed: int) -> Array:
+def make_tensor(spec: Tensor, key: str, scope: Scope, seed: int, deferred: Deferred) -> Array:
     given = [name for name in ("random", "fill", "file") if getattr(spec, name) is not None]
     if len(given) > 1:
         raise InputError(f"give only one of {' and '.join(given)}")
@@ -48,7 +49,9 @@ def make_tensor(spec: Tensor, key: str, scope: Scope, seed: int) -> Array:
     generator = np.random.default_rng([seed, *key.encode()])
     with at(texts[0], f"{key}.{given[0]}"):
         numbers = [str(scope.number(text)) for text in texts]
-        return specs.values((".." if spec.random else ",").join(numbers), dtype, shape, generator)
+        if spec.random:
+            return deferred.array(shape, dtype, lambda n: specs.values("..".join(numbers), dtype, (n,), generator))
+        return specs.values(",".join(numbers), dtype, shape, generator)
 
 
 def expectation(spec: Expectation, key: str, output: Array, scope: Scope, known: Mapping[str, Any]) -> Expected:

@@ -88,8 +88,8 @@ class BlockRun:
     def run(self, startup_cycles: float) -> Process:
         """The scalar unit. It ends when all pipes have drained."""
         shared = self.shared
-        for pipe in PIPES[1:]:
-            shared.env.process(self._pipe(int(pipe)))
+        for pipe in range(1, len(PIPES)):
+            shared.env.process(self._pipe(pipe))
         instructions, costs, depth = self.program.instructions, shared.costs, shared.chip.scalar.queue_depth
         queues, idle, alarms, times = self._queues, self._idle, self._alarms, self.times
         own = times[S]

@@ -58,27 +58,28 @@ def _play(program: Program, chip: Chip, cache: Cache, l2: L2Cache) -> Schedule:
     shared = Shared(env, chip, costs, memory, Rendezvous(len(program), max), {})
     cores = min(len(program), chip.vector_cores)
     startup_cycles = chip.launch.block_start_cycles + (0 if cache == "warm" else chip.launch.cold_start_cycles)
-    runs: dict[int, BlockRun] = {}
-    finished: set[int] = set()
+    running: dict[int, BlockRun] = {}
+    blocks: dict[int, BlockTimes] = {}
 
     def core_process(core: int) -> Process:
         clock = core * chip.launch.per_core_us * chip.clock_mhz  # cores are started one after another
         for block in range(core, len(program), cores):
-            run = runs[block] = BlockRun(shared, block, core, program[block], clock)
+            run = running[block] = BlockRun(shared, block, core, program[block], clock)
             yield from run.run(startup_cycles if block == core else chip.launch.block_start_cycles)
-            finished.add(block)
+            blocks[block] = _times(running.pop(block), finished=True)
             clock = run.end
 
     for core in range(cores):
         env.process(core_process(core))
     env.run()
 
-    blocks = {block: _times(runs[block], block in finished) for block in sorted(runs)}
+    blocks |= {block: _times(run, finished=False) for block, run in running.items()}
     overhead_us = chip.launch.task_us
     if cache == "first-launch":
         overhead_us += chip.launch.first_launch_us
-    hung = len(finished) < len(program)
-    return Schedule(blocks, hung, startup_cycles, overhead_us, memory.gm_bytes, memory.l2_bytes)
+    return Schedule(
+        dict(sorted(blocks.items())), bool(running), startup_cycles, overhead_us, memory.gm_bytes, memory.l2_bytes
+    )
 
 
 def _times(run: BlockRun, finished: bool) -> BlockTimes:

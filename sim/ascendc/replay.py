@@ -99,7 +99,7 @@ class Replay:
             place = "".join(f"{at}: " for at in self._machine.sites.stacks()[self._sites.get(number, 0)][:1])
             raise type(error)(f"{place}{error}") from None
         except NotSetUp:
-            message = "this call is given a tensor or queue that was never set up; call InitBuffer, and then AllocTensor or Get"
+            message = "this tensor or queue was never set up; call InitBuffer, and then AllocTensor or Get"
             raise core.stop("queue-misuse", message, self._sites[number]) from None
         return answer
 

@@ -141,8 +141,8 @@ class _Judge:
         sites = self._sites(first, second)
         message = (
             f"{second.instruction.op} writes to the {line_bytes}-byte line at byte {offset - offset % line_bytes:,} of "
-            f"'{self._name}', as core {first.block} does at {line(sites[1])}. The scalar cache writes back whole lines, "
-            "so one core can erase the other's data; give each core its own lines, or store with DataCopyPad"
+            f"'{self._name}', as core {first.block} does at {line(sites[1])}. The scalar cache writes back whole "
+            "lines, so one core can erase the other's data; give each core its own lines, or store with DataCopyPad"
         )
         self._findings.add("race", "error", message, sites, second.block, second.index, [frozenset(sites)])
 

@@ -60,7 +60,8 @@ def compare(placed: Placed, expected: Expected, program: Program, findings: Find
         f"Element {first} is {actual[first]!s}, not {wanted[first]!s}; {origin}"
     )
     sites = [program[store[0]].sites[store[1]]] if store else []
-    findings.add("mismatch", "error", message, sites, *(store or (None, None)), [placed.name])
+    block, index = store or (None, None)
+    findings.add("mismatch", "error", message, sites, block, index, [placed.name])
     return False
 
 

@@ -12,7 +12,7 @@ from ascendsim.models.dtypes import Array
 from ascendsim.models.footprint import BLOCK_BYTES, Footprint, align_up, bitmap
 from ascendsim.models.instruction import Footprints, Instruction
 from ascendsim.models.pipes import S, V
-from ascendsim.models.tensors import REGISTERS, UB_BACKING_BYTES, Buffer
+from ascendsim.models.tensors import REGISTERS, Buffer
 from ascendsim.sim.findings import line
 from ascendsim.sim.scalar import READ
 
@@ -27,7 +27,8 @@ class Unwritten:
         self._machine, self._block, self._ub = machine, block, ub
         self._twin = machine.twin_ub
         # The twin's bytes XOR the real ones: zero wherever the data is sound.
-        self._doubt = np.zeros(UB_BACKING_BYTES, np.uint8)
+        self._doubt = machine.doubts[block % machine.chip.vector_cores]
+        self._doubt[REGISTERS:] = 0
         size = align_up(machine.chip.ub_bytes)
         self._doubt[:size].view(np.uint16)[:] = _NAN_BITS
         self.blocks = (1 << size // BLOCK_BYTES) - 1  # those with any doubt

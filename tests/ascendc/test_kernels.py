@@ -14,7 +14,7 @@ import ascendsim
 from ascendsim import InputError, NotModelledError
 
 ENTRY = 'extern "C" __global__ __aicore__ void k'
-BIND = "template <class T> GlobalTensor<T> gm(GM_ADDR p) { GlobalTensor<T> t; t.SetGlobalBuffer((__gm__ T*)p); return t; } "
+BIND = "template <class T> GlobalTensor<T> gm(GM_ADDR p) { GlobalTensor<T> t; t.SetGlobalBuffer((T*)p); return t; }"
 
 
 def faults(result):
@@ -24,8 +24,10 @@ def faults(result):
 def test_arguments_of_every_kind(compile_kernel, each_compiler):
     kernel = compile_kernel(
         f"""struct Plan {{ int16_t a; float b; }};
-        {ENTRY}(__gm__ float* out, GM_ADDR none, int8_t small, uint64_t big, float real, half short_real, Plan plan, bool on)
-        {{ float all[] = {{float(!none), float(small), float(big >> 60), real, short_real, float(plan.a), plan.b, float(on)}};
+        {ENTRY}(__gm__ float* out, GM_ADDR none, int8_t small, uint64_t big, float real, half brief,
+            Plan plan, bool on)
+        {{ float all[] = {{float(!none), float(small), float(big >> 60), real, brief,
+                         float(plan.a), plan.b, float(on)}};
           for (int i = 0; i < 8; ++i) out[i] = all[i]; }}"""
     )
     out, plan = np.zeros(8, np.float32), np.array((-7, 2.5), np.dtype("i2,f4", align=True))[()]
@@ -65,7 +67,7 @@ def test_short_floats_round_after_every_operation(compile_kernel, each_compiler,
 
 
 def test_entries_in_macros_namespaces_and_templates(compile_kernel):
-    text = """#define MAKE(name, value) template <int N> __global__ __aicore__ void name(__gm__ int* out) { *out = N + value; }
+    text = """#define MAKE(name, value) template <int N> __global__ __aicore__ void name(int* out) { *out = N + value; }
         namespace outer::inner { MAKE(abs, 10) } MAKE(other, 20)"""
     out = np.zeros(1, np.int32)
     ascendsim.run(compile_kernel(text, entry="abs<3>"), out)

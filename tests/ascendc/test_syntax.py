@@ -6,7 +6,8 @@ from ascendsim.sim.ascendc.syntax import rewrite
 
 
 def launch(name, callee, configuration):
-    return f'ascendsim::chevrons("{name}", [&](auto&... ascendsim_arguments) {{ {callee}(ascendsim_arguments...); }}, {configuration})'
+    call = f"[&](auto&... ascendsim_arguments) {{ {callee}(ascendsim_arguments...); }}"
+    return f'ascendsim::chevrons("{name}", {call}, {configuration})'
 
 
 @pytest.mark.parametrize("callee", ["k", "::a::b::k", "k<A<int>, (1 > 2)> ", "ns::Box<3>::k<4>", "(*pointer)"])

@@ -32,8 +32,8 @@ def test_one_missing_flag_is_one_finding_with_a_count():
     assert only(kernel, block_dim=2) == (
         "race",
         [4, 3, 5],
-        f"Muls on V reads UB bytes 0 to 256, which DataCopy on MTE2 writes at line {first + 3}, and nothing orders them; "
-        f"add SetFlag/WaitFlag<HardEvent::MTE2_V> between line {first + 3} and line {first + 4} "
+        f"Muls on V reads UB bytes 0 to 256, which DataCopy on MTE2 writes at line {first + 3}, and nothing "
+        f"orders them; add SetFlag/WaitFlag<HardEvent::MTE2_V> between line {first + 3} and line {first + 4} "
         "(core 0, pass 1, 400 times on 2 cores in all)",
     )
 

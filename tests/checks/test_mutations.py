@@ -1,4 +1,4 @@
-"""Take each sync out of each built-in kernel in turn. Whenever the program then allows a race, that must be reported."""
+"""Take each sync out of each built-in kernel in turn. Every such deletion must be reported."""
 
 import pytest
 
