@@ -15,8 +15,9 @@ from ascendsim.models.errors import InputError
 def main(argv: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
-    args = parse(sys.argv[1:] if argv is None else list(argv))
+    args = argparse.Namespace()
     try:
+        args = parse(sys.argv[1:] if argv is None else list(argv))
         status: int = args.main(args)
         sys.stdout.flush()
         return status

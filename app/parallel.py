@@ -24,7 +24,7 @@ class Workers:
 
     def run(self, label: str, tasks: Sequence[Callable[[], T]], deliver: Callable[[int, T], None]) -> None:
         """Calls `deliver(position, result)` as each task ends. An interrupt or an error abandons the rest."""
-        from tqdm.auto import tqdm
+        from tqdm import tqdm
 
         with ExitStack() as stack:
             futures: dict[Future[T], int] = {}
@@ -34,8 +34,8 @@ class Workers:
             else:
                 stack.callback(lambda: [future.cancel() for future in futures])
                 futures |= {self.executor.submit(task): at for at, task in enumerate(tasks)}
-            # With None, the bar shows on a terminal or in a notebook, and stays out of logs.
-            bar = tqdm(desc=label, total=len(tasks), unit="run", leave=False, disable=None if self.progress else True)
+            is_watched = self.progress and (sys.stderr.isatty() or "ipykernel" in sys.modules)
+            bar = tqdm(desc=label, total=len(tasks), unit="run", leave=False, disable=not is_watched)
             stack.callback(bar.close)
             try:
                 for future in as_completed(futures):

@@ -18,15 +18,21 @@ def check_names(target: object, params: Mapping[str, Any], known: Collection[str
             raise InputError(f"{target} has no parameter '{name}'; {hint}")
 
 
+def defaults_of(function: Callable[..., Any]) -> dict[str, Any]:
+    return {
+        name: one.default
+        for name, one in inspect.signature(function).parameters.items()
+        if one.kind in (one.POSITIONAL_OR_KEYWORD, one.KEYWORD_ONLY) and name != "chip"
+    }
+
+
 def launch_keywords(
     target: object, function: Callable[..., Any], params: Mapping[str, Any], chip: Chip
 ) -> dict[str, Any]:
     """What to call a launch function with. A parameter named `chip` gets the chip."""
-    own = inspect.signature(function).parameters.values()
-    defaults = {one.name: one.default for one in own if one.kind in (one.POSITIONAL_OR_KEYWORD, one.KEYWORD_ONLY)}
-    keywords = {"chip": chip} if "chip" in defaults else {}
-    defaults.pop("chip", None)
-    if not any(one.kind is one.VAR_KEYWORD for one in own):
+    own, defaults = inspect.signature(function).parameters, defaults_of(function)
+    keywords = {"chip": chip} if "chip" in own else {}
+    if not any(one.kind is one.VAR_KEYWORD for one in own.values()):
         check_names(target, params, defaults)
     for name, default in defaults.items():
         if name not in params and default is inspect.Parameter.empty:

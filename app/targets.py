@@ -13,7 +13,7 @@ from ascendsim import kernels, user_code
 from ascendsim.models.chip import Chip
 from ascendsim.models.errors import InputError, suggest
 from ascendsim.outcome import Outcome, Shape
-from ascendsim.parameters import check_names, launch_keywords
+from ascendsim.parameters import check_names, defaults_of, launch_keywords
 from ascendsim.result import Result
 from ascendsim.sim.launch import Launch, Options
 from ascendsim.sim.run import run_launch
@@ -85,6 +85,17 @@ class Target:
             raise InputError(f"{self.path}: cannot be run; a target's name ends in {', '.join(_KIND_OF_SUFFIX)}")
         return _KIND_OF_SUFFIX[self.path.suffix.lower()]
 
+    def defaults(self, chip: Chip) -> dict[str, Any]:
+        """The parameters that it declares. A program has none, and an operator's are whatever its options name."""
+        if self.kind == LAUNCH_FILE:
+            from ascendsim.launch_file.reader import parameter_defaults
+
+            return parameter_defaults(self.path, chip)
+        if self.kind in (OPERATOR, PROGRAM):
+            return {}
+        with self._function() as function:
+            return defaults_of(function)
+
     def run(self, params: Mapping[str, Any], options: Options) -> Outcome:
         if self.kind == PROGRAM:
             return self._run_program(params, options)
@@ -96,10 +107,7 @@ class Target:
     def launched(self, params: Mapping[str, Any], chip: Chip, block_dim: int | None = None) -> Iterator[Launch]:
         """The launch for these parameters. Run it inside the block, where the user's errors get the user's lines."""
         kind = self.kind
-        if kind == PYTHON_FILE:
-            with user_code.running(self.path):
-                yield self._call(user_code.find(self.path, "launch"), params, chip)
-        elif kind == LAUNCH_FILE:
+        if kind == LAUNCH_FILE:
             from ascendsim.launch_file.reader import read_launch
 
             yield read_launch(self.path, params, chip, self.defines, self._include_dirs(), block_dim)
@@ -111,7 +119,16 @@ class Target:
         elif kind == PROGRAM:
             raise InputError(f"{self} is a whole program, and this needs a single launch; `ascendsim init` writes one")
         else:
-            yield self._call(self.source if callable(self.source) else kernels.BUILT_IN[str(self)], params, chip)
+            with self._function() as function:
+                yield self._call(function, params, chip)
+
+    @contextmanager
+    def _function(self) -> Iterator[Callable[..., Any]]:
+        if self.kind == PYTHON_FILE:
+            with user_code.running(self.path):
+                yield user_code.find(self.path, "launch")
+        else:
+            yield self.source if callable(self.source) else kernels.BUILT_IN[str(self)]
 
     def _call(self, function: Callable[..., Any], params: Mapping[str, Any], chip: Chip) -> Launch:
         launch = function(**launch_keywords(self, function, params, chip))

@@ -26,6 +26,7 @@ MAX_NODES = 50_000  # after aliases are expanded
 
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d{1,3})?")
 _WORDS = {"true": True, "false": False, "null": None, "~": None, "": None}
+_SHAPES: dict[type, str] = {dict: "a section of 'key: value' lines", list: "a list", str: "a single value"}
 _SWITCHES = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 
 
@@ -93,11 +94,11 @@ class _Composer(yaml.BaseLoader):
         super().__init__(content)
         self.depth, self.nodes, self.max_nodes = 0, 0, max_nodes
 
-    def compose_node(self, parent: yaml.Node | None, index: int) -> yaml.Node | None:
+    def compose_node(self, parent: yaml.Node | None, index: Any) -> Any:
         self.depth, self.nodes = self.depth + 1, self.nodes + 1
         if self.depth > MAX_DEPTH or self.nodes > self.max_nodes:
             problem = f"goes past the limit of {self.max_nodes:,} values or {MAX_DEPTH} levels"
-            raise yaml.MarkedYAMLError(problem=problem, problem_mark=self.get_mark())  # type: ignore[no-untyped-call]
+            raise yaml.MarkedYAMLError(problem=problem, problem_mark=self.get_mark())
         node = super().compose_node(parent, index)
         self.depth -= 1
         return node
@@ -133,8 +134,11 @@ def merge(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]
     merged = dict(base)
     for key, value in changes.items():
         old = merged.get(key)
-        is_section = isinstance(old, dict) and (isinstance(value, dict) or value == "")
-        merged[key] = merge(merged[key], value or {}) if is_section else value
+        if isinstance(old, dict) and (isinstance(value, dict) or value == ""):
+            merged[key] = merge(old, value or {})
+        else:
+            merged.pop(key, None)  # so that the key too has the place of the change
+            merged[key] = value
     return merged
 
 
@@ -187,8 +191,7 @@ def _build(kind: Any, data: Any, place: str, key: str) -> Any:
     if _shape_of(kind) is not str and isinstance(data, Text) and not data:
         data = _shape_of(kind)()  # a heading whose lines are all commented out
     if _shape_of(kind) is not _shape_of(type(data)):
-        wanted = {dict: "a section of 'key: value' lines", list: "a list", str: "a single value"}[_shape_of(kind)]
-        raise InputError(f"{place}: '{key}' must be {wanted}")
+        raise InputError(f"{place}: '{key}' must be {_SHAPES[_shape_of(kind)]}")
     if dataclasses.is_dataclass(kind):
         return _build_dataclass(kind, data, place, key)
     if origin is dict:

@@ -1,6 +1,7 @@
 """The verdicts of a suite, for a terminal, a pull request (Markdown) and a CI server (JUnit XML)."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
@@ -67,7 +68,7 @@ class BenchReport:
         text = '<?xml version="1.0" encoding="utf-8"?>\n' + ElementTree.tostring(root, encoding="unicode") + "\n"
         return re.sub(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]", "\ufffd", text)  # XML cannot hold these
 
-    def _rows(self) -> list[tuple[str, ...]]:
+    def _rows(self) -> Sequence[tuple[str, ...]]:
         def cell(value: float | None, form: str) -> str:
             return "" if value is None else form.format(value)
 

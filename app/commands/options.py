@@ -81,7 +81,7 @@ def target(args: argparse.Namespace) -> "Target":
 def parameters(args: argparse.Namespace) -> dict[str, Any]:
     from ascendsim.models.documents import Text, plain
 
-    return {name: plain(Text(text)) for name, text in pairs("-p", args.param).items()}
+    return {name: plain(Text(text, quoted=not text)) for name, text in pairs("-p", args.param).items()}
 
 
 def run_options(args: argparse.Namespace) -> "Options":
@@ -131,6 +131,17 @@ def add_jobs(parser: argparse.ArgumentParser) -> None:
 
 def jobs(args: argparse.Namespace) -> int | None:
     return None if args.jobs is None else int(positive(int, "--jobs", args.jobs))
+
+
+def window(text: str | None) -> tuple[float, float] | None:
+    from ascendsim.models.documents import build
+
+    if text is None:
+        return None
+    if text.count(":") != 1:
+        raise InputError(f"--window takes FROM:TO in microseconds, such as 10:20, not '{text}'")
+    start, end = build(list[float], text.split(":"), "command line", "--window")
+    return start, end
 
 
 def add_out(parser: argparse.ArgumentParser, contents: str) -> None:

@@ -47,9 +47,7 @@ def _view(args: argparse.Namespace) -> dict[str, Any]:
     if args.cores is not None:
         view["cores"] = build(list[int], args.cores.split(","), "command line", "--cores")
     if args.window is not None:
-        if args.window.count(":") != 1:
-            raise InputError(f"--window takes FROM:TO in microseconds, such as 10:20, not '{args.window}'")
-        view["window_us"] = tuple(build(list[float], args.window.split(":"), "command line", "--window"))
+        view["window_us"] = options.window(args.window)
     if view and not args.out:
         raise InputError("--cores and --window choose what the timeline shows, so they need --out")
     return view

@@ -31,10 +31,7 @@ def read_launch(
 ) -> Launch:
     """The launch that a file describes. `defines`, `include_dirs` and `block_dim` go before the file's own."""
     path = Path(path)
-    data = documents.read_versioned(path, FORMAT_VERSION)
-    if "cases" in data:
-        raise InputError(f"{path} is a suite, not a launch file; run it with 'ascendsim bench'")
-    spec = documents.build(LaunchFile, data, str(path))
+    spec = _read(path)
     scope = Scope(path, spec.parameters, params or {}, load_chip(hw))
     if block_dim is None and spec.block_dim is not None:
         with at(spec.block_dim, "block_dim"):
@@ -52,6 +49,18 @@ def read_launch(
         auto_sync=spec.auto_sync,
         deferred=arguments.deferred,
     )
+
+
+def parameter_defaults(path: Path, hw: ChipSpec) -> dict[str, Any]:
+    given = _read(path).parameters
+    return {name: value for name, value in Scope(path, given, {}, load_chip(hw)).names.items() if name in given}
+
+
+def _read(path: Path) -> LaunchFile:
+    data = documents.read_versioned(path, FORMAT_VERSION)
+    if "cases" in data:
+        raise InputError(f"{path} is a suite, not a launch file; run it with 'ascendsim bench'")
+    return documents.build(LaunchFile, data, str(path))
 
 
 def _load_kernel(spec: LaunchFile, scope: Scope, defines: Mapping[str, object], include_dirs: Iterable[Path]) -> Kernel:

@@ -65,7 +65,7 @@ def fill_struct(record: Array, given: Mapping[str, object], key: str, scope: Sco
             numbers = specs.convert([scope.number(text) for text in texts], fields[name].dtype)
             if isinstance(value, list) and numbers.size != fields[name].size:
                 raise InputError(f"holds {fields[name].size} values, not {numbers.size}")
-            fields[name].flat = numbers
+            fields[name].flat[:] = numbers
     if missing := [name for name in fields if name not in values]:
         raise InputError(
             f"the struct's {'field' if len(missing) == 1 else 'fields'} {', '.join(missing)} must be given"
@@ -76,7 +76,7 @@ def _number_type(dtype: DType) -> DType | None:
     """The 16-bit floats are classes in C++, but numbers here."""
     if dtype.names is None:
         return dtype
-    name = _FLOAT_CLASSES.get((dtype.metadata or {}).get("name", ""))
+    name = _FLOAT_CLASSES.get(dtype.metadata["name"]) if dtype.metadata else None
     return as_dtype(name) if name else None
 
 

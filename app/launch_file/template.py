@@ -21,7 +21,7 @@ _OUTPUT = re.compile(r"(^|_)(z|dst|res|result)|out", re.IGNORECASE)
 _COUNT = re.compile(
     r"(tile|block|core|loop|row|buffer|repeat)s?_?(num|count|cnt|dim|times)|^(rows|tiles|loops?)$", re.I
 )
-_REMAINDER = re.compile(r"tail|rem|offset|start|pad", re.IGNORECASE)
+_REMAINDER = re.compile(r"tail(?!.*(data|len|size))|rem|offset|start|pad", re.IGNORECASE)
 
 
 def template(
@@ -54,9 +54,11 @@ def _argument(kernel: Kernel, parameter: Parameter, usual_dtype: str) -> Iterato
     elif "workspace" in name.lower().replace("_", ""):
         yield f"{name}: {{workspace: 65536}}  # bytes"
     else:
-        is_bytes = "uint8_t" in parameter.cpp_type  # GM_ADDR says nothing of the type
-        dtype = usual_dtype if is_bytes else _dtype_in(parameter.cpp_type) or usual_dtype
-        ends = {"u": "[0, 100]", "i": "[-100, 100]", "b": "[0, 1]"}.get(as_dtype(dtype).kind, "[-1, 1]")
+        # GM_ADDR says nothing of the type, but a cast of it does.
+        casts = re.findall(rf"(\w+)\s*\*\s*(?:\)|>\s*\()\s*{name}\b", _users_text(kernel))
+        types = casts if "uint8_t" in parameter.cpp_type else [parameter.cpp_type]
+        dtype = next(filter(None, map(_dtype_in, types)), usual_dtype)
+        ends = {"u": "[1, 100]", "i": "[-100, 100]", "b": "[0, 1]"}.get(as_dtype(dtype).kind, "[-1, 1]")
         yield f"{name}: {{dtype: {dtype}, shape: [n]{'' if _OUTPUT.search(name) else f', random: {ends}'}}}"
 
 
@@ -81,7 +83,7 @@ def _struct(kernel: Kernel, parameter: Parameter) -> Iterator[str]:
 def _guess(name: str, dtype: DType) -> str:
     if dtype.kind not in "iu" or dtype.itemsize == 1:
         return "false" if dtype.kind == "b" else "1"
-    return "1" if _COUNT.search(name) else "0" if _REMAINDER.search(name) else "n"
+    return "0" if _REMAINDER.search(name) else "1" if _COUNT.search(name) else "n"
 
 
 def _usual_dtype(kernel: Kernel, defines: Mapping[str, str]) -> str:

@@ -77,7 +77,7 @@ def expectation(spec: Expectation, key: str, output: Array, scope: Scope, known:
 
 def _call(reference: str, folder: Path, known: Mapping[str, Any]) -> Array:
     """A function asks by name for the arguments, parameters and struct fields that it needs."""
-    function, keywords = user_code.function(reference, folder), {}
+    function, keywords = user_code.function(reference, folder), dict[str, Any]()
     for name, parameter in inspect.signature(function).parameters.items():
         if parameter.kind is parameter.VAR_KEYWORD:
             keywords |= known

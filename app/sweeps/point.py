@@ -11,7 +11,8 @@ from ascendsim.sim.launch import Options
 from ascendsim.targets import Target
 
 _BUSY_COLUMNS = {f"{PIPE_LABELS[pipe]}_us": PIPE_LABELS[pipe] for pipe in PIPES}
-_NO_RESULT = {"ok": False, **dict.fromkeys(("task_us", "core_us", "busy_us", "bound", "verified")), "findings": []}
+_FIGURES = ("task_us", "core_us", "busy_us", "bound", "verified")
+_NO_RESULT: dict[str, Any] = {"ok": False, **dict.fromkeys(_FIGURES), "findings": []}
 # A parameter with one of these names gets the column `p.NAME`.
 RESERVED = {"status", "reason", "checked", "best", *_NO_RESULT, *_BUSY_COLUMNS}
 
@@ -73,8 +74,8 @@ def measure(target: Target, setup: Setup, check: bool) -> Point:
         outcome = target.run(setup.params, replace(setup.options, timing_only=not check))
     except InputError as error:
         return Point(setup.values, "refused", str(error))
-    except MemoryError:
-        return Point(setup.values, "refused", "out of memory")
+    except Exception as error:  # from a launch function that rejects the point, or for want of memory
+        return Point(setup.values, "refused", f"{type(error).__name__}: {error}")
     status: Literal["ok", "failed"] = "ok" if outcome.ok else "failed"
     return Point(setup.values, status, outcome.failure, check, shapes=outcome.shapes, result=outcome.to_json())
 

@@ -119,7 +119,9 @@ class Sweep:
         lines = []
         if self.best and len(self.winners) == 1:
             values = "values match" if self.best.result["verified"] else "no expected values to compare with"
-            lines.append(f"Best: {self.best.label(self.axes)}  {self.best.task_us:.2f} us  (checks pass; {values})")
+            lines.append(
+                f"Best: {self.best.label(self.axes) or self.name}  {self.best.task_us:,.2f} us  (checks pass; {values})"
+            )
         elif self.best and self._had_rivals:
             rows = [f"  {point.label(self.axes)}  {point.task_us:.2f} us" for point in self.winners]
             lines.append(f"Best at each of {len(rows)} problem sizes (checks pass):\n{_some(rows)}")
@@ -162,8 +164,9 @@ def _row_writer(file: TextIO) -> Callable[[Point], None]:
 
     def write(point: Point) -> None:
         row = point.to_row()
-        for cells in [row.values()] if file.tell() else [row.keys(), row.values()]:
-            writer.writerow(map(as_text, cells))
+        if not file.tell():
+            writer.writerow(map(as_text, row))
+        writer.writerow(map(as_text, row.values()))
 
     return write
 

@@ -63,6 +63,10 @@ def test_every_form_of_argument(many, each_compiler):
     assert (result.verified, result.run.printed) == (True, "15 -3 1000\n" * 3)
 
 
+def test_defaults_may_build_on_each_other(many):
+    assert ascendsim.Target(many).defaults(ascendsim.load_chip()) == {"n": 6, "twice": 12}
+
+
 def test_block_dim_option_reaches_the_expressions(cli, many):
     assert cli("run", many, "--block-dim", "1", "-p", "twice=20").out.startswith("21 -3 1000\nmany on")
 

@@ -52,6 +52,12 @@ def test_each_point_is_the_run_that_it_names():
     assert found.best.values == {"tile": 4096, "block_dim": 4, "clock_mhz": 1800}
 
 
+def test_a_launch_function_may_reject_a_point():
+    found = ascendsim.sweep(lambda tiles: add.launch(4096, 4096 // tiles), {"tiles": [0, 2]})
+    assert [point.status for point in found.points] == ["refused", "ok"]
+    assert found.points[0].reason.startswith("ZeroDivisionError")
+
+
 def test_failing_points_are_rows_and_never_win(cli, double, tmp_path):
     done = cli(
         "sweep", double, "-p", "tile=2048,65536", "-p", "cheat=false,true", "-p", "note==1+1", "--json", "--out", "o"
