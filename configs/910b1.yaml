@@ -1,4 +1,8 @@
-# Ascend 910B1, and the base of every other chip. Each number is marked specified, measured, fitted or assumed.
+# Ascend 910B1, and the base of every other chip. docs/chips.md explains each key. Every number is marked:
+#   specified   by the vendor's documents or platform files
+#   measured    by a published microbenchmark
+#   fitted      to published kernels, by `python -m ascendsim.calibration.refit`
+#   assumed     for want of data
 clock_mhz: 1850                 # specified
 vector_cores: 48                # specified
 cube_cores: 24                  # specified
@@ -12,30 +16,30 @@ l0c_bytes: 131072               # specified
 system_workspace_bytes: 16777216  # specified
 
 gm:
-  bandwidth_gbps: 1514          # fitted
-  latency_ns: 240               # fitted
-  load_slowdown: 1.43           # fitted
+  bandwidth_gbps: 1492          # fitted
+  latency_ns: 229.9             # fitted
+  load_slowdown: 1.113          # fitted
   load_window_us: 2             # assumed
-  turnaround: 0.9               # fitted
-  same_line_read_ns: 33         # fitted
-  same_line_write_ns: 48        # fitted
+  turnaround: 0.7908            # fitted
+  same_line_read_ns: 36.67      # fitted
+  same_line_write_ns: 50.81     # fitted
 
 l2:
   size_mib: 192                 # specified
   usable_mib: 160               # measured
   line_bytes: 512               # specified
   sector_bytes: 128             # measured
-  bandwidth_gbps: 5200          # fitted
-  latency_ns: 104               # fitted
-  write_latency_ns: 100         # fitted
+  bandwidth_gbps: 3950          # fitted
+  latency_ns: 94.47             # fitted
+  write_latency_ns: 130.7       # fitted
   write_cost: 0.5               # specified: 5.2 TB/s for reads, about 7 for mixed traffic
 
 dma:
   read_bytes_per_cycle: 128     # measured
-  write_bytes_per_cycle: 88     # fitted
+  write_bytes_per_cycle: 90.49  # fitted
   issue_cycles: 9               # measured
-  requests_in_flight: 60        # fitted
-  misaligned_requests: 6        # fitted
+  requests_in_flight: 52.82     # fitted
+  misaligned_requests: 8.041    # fitted
 
 ub_banks:
   groups: 16                    # specified
@@ -46,7 +50,7 @@ vector:
   call_cycles: 12               # measured
   latency_cycles: 10            # measured
   min_cycles: 3                 # measured
-  restart_cycles: 12            # fitted
+  restart_cycles: 16.26         # fitted
   bank_conflicts: true
   repeat_cycles:
     simple: 1                   # specified
@@ -62,27 +66,29 @@ vector:
     gather_32: 12               # measured
     gather_mask: 2              # specified
     sort: 16                    # specified
+    merge: 16                   # assumed
+    transpose: 4                # assumed
 
 scalar:
   queue_depth: 32               # assumed
-  flag_hop_cycles: 6            # fitted
+  flag_hop_cycles: 7.391        # fitted
   cross_core_cycles: 400        # assumed
   cache_bytes: 16384            # measured
   cache_line_bytes: 64          # specified
   call_cycles:
     flag: 1                     # assumed
-    queue: 14                   # fitted
-    call: 9                     # fitted
-    padded_copy: 21             # fitted
-    init_buffer: 21             # fitted
-    ub_read: 14                 # fitted
-    ub_write: 6                 # assumed
+    queue: 19.56                # fitted
+    call: 10.03                 # fitted
+    padded_copy: 20.9           # fitted
+    init_buffer: 21             # assumed
+    ub_read: 14.08              # fitted
+    ub_write: 5.945             # fitted
     gm_hit: 10                  # measured
     gm_miss: 170                # measured
 
 launch:
   task_us: 0.54                 # measured
-  per_core_us: 0.022            # fitted
-  block_start_cycles: 791       # fitted
-  cold_start_cycles: 2129       # fitted
-  first_launch_us: 5.5          # fitted
+  per_core_us: 0.02573          # fitted
+  block_start_cycles: 805       # fitted
+  cold_start_cycles: 2284       # fitted
+  first_launch_us: 4.385        # fitted

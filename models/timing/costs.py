@@ -29,7 +29,7 @@ def cost(chip: Chip, instruction: Instruction) -> Cost:
             lost = max(access_cycles(chip.ub_banks, work.walks, work.repeats) - max(rate, 1), 0) * work.repeats
             cycles, conflicts = cycles + lost, conflicts + lost
         # Setting the mask overlaps the pipeline's filling: it slows a stream of calls, but not one call alone.
-        occupied = max(cycles + vector.call_cycles * getattr(work, "sets_mask", True), vector.min_cycles)
+        occupied = max(cycles + vector.call_cycles * work.sets_mask, vector.min_cycles)
         busy += latency + occupied  # each pass of a routine needs the one before
         latency = max(cycles + vector.call_cycles + vector.latency_cycles - occupied, 0)
     return Cost(issue_cycles, busy, latency, conflicts)

@@ -37,6 +37,7 @@ class Memory:
         self._miss_cycles, self._hit_cycles = chip.cycles(chip.gm.latency_ns), chip.cycles(chip.l2.latency_ns)
         self._write_cycles = chip.cycles(chip.l2.write_latency_ns)
         self._window_cycles = chip.gm.load_window_us * chip.clock_mhz
+        self._window_bytes = self._window_cycles * self._gm_rate
         self._transfers: dict[Instruction, _Transfer] = {}
 
         self._port_free = [0.0] * chip.vector_cores
@@ -55,24 +56,20 @@ class Memory:
         nbytes = transfer.nbytes
 
         if instruction.bypass_l2:
-            missing = 1.0
+            missing = 0.0 if stores else 1.0
             read, written = (0, nbytes) if stores else (nbytes, 0)
         else:
             absent, evicted = self._l2.access(address, touched, stores)
             missing = 0.0 if stores else absent / touched.lines
             read, written = 0 if stores else absent * line_bytes, evicted * line_bytes
 
-        fade = self._window_cycles / (self._window_cycles + now - self._faded_at)
-        self._faded_at = now
-        reads = self._recent_reads = self._recent_reads * fade
-        writes = self._recent_writes = self._recent_writes * fade
-        if stores:
-            latency = mean_latency = self._write_cycles
-        else:
-            load = (reads + writes * self._write_cost(reads, writes)) / (self._gm_rate * self._window_cycles)
-            slowdown = 1 + chip.gm.load_slowdown * (load * load if load < 1 else 1)
-            latency = slowdown * (self._miss_cycles if missing else self._hit_cycles)
-            mean_latency = slowdown * (self._hit_cycles + missing * (self._miss_cycles - self._hit_cycles))
+        if read or written:
+            self._fade(now)
+        latency = mean_latency = self._write_cycles if stores else self._hit_cycles
+        if missing:
+            load = (self._recent_reads + self._recent_writes * self._write_cost()) / self._window_bytes
+            latency = self._miss_cycles * (1 + chip.gm.load_slowdown * (load * load if load < 1 else 1))
+            mean_latency += missing * (latency - mean_latency)
 
         # The core's own limits: the requests that it may have in flight, and one port for both directions.
         busy = touched.requests * mean_latency / chip.dma.requests_in_flight
@@ -82,15 +79,16 @@ class Memory:
         if end > free:
             free = end
 
-        # Every byte crosses L2, whether or not it stays there.
+        # Every byte crosses L2, which answers in order: a hit or a store waits behind earlier misses.
         self.l2_bytes += transfer.l2_bytes
-        end = self._l2_free = (self._l2_free if self._l2_free > now else now) + transfer.l2_bytes / self._l2_rate
+        end = (self._l2_free if self._l2_free > now else now) + transfer.l2_bytes / self._l2_rate
+        if read or written:
+            self._use_gm(now, read, written, instruction.bypass_l2)
+            if self._gm_free > end:
+                end = self._gm_free
+        self._l2_free = end
         if end > free:
             free = end
-        if read or written:
-            end = self._use_gm(now, read, written, instruction.bypass_l2)
-            if end > free:
-                free = end
 
         # Cores take turns at a line. Only a copy's first line counts, since the rest follow in step.
         line, holders = address // line_bytes, self._holders
@@ -125,19 +123,26 @@ class Memory:
             transfer = self._transfers.setdefault(instruction, _Transfer(self._chip, instruction))
             return transfer, transfer.patterns.setdefault(offset, pattern(self._chip, instruction.gm, offset))
 
-    def _write_cost(self, reads: float, writes: float) -> float:
+    def _fade(self, now: float) -> None:
+        # A ratio, since an exponential would not round alike on every machine.
+        kept = self._window_cycles / (self._window_cycles + now - self._faded_at)
+        self._recent_reads *= kept
+        self._recent_writes *= kept
+        self._faded_at = now
+
+    def _write_cost(self) -> float:
         """GM's time for a byte written, relative to a byte read. Turning the bus round costs more the more it reads."""
+        reads, writes = self._recent_reads, self._recent_writes
         return 1 + self._chip.gm.turnaround * reads / (reads + writes) if writes else 1
 
-    def _use_gm(self, now: float, read: int, written: int, bypass: bool) -> float:
+    def _use_gm(self, now: float, read: int, written: int, bypass: bool) -> None:
         self._recent_reads += read
         self._recent_writes += written
         self._unwritten_bytes += written
         # Write-backs delay the next read. A store waits for them itself only when reads are too few to carry them.
         if not (read or bypass) and self._unwritten_bytes < self._recent_reads:
-            return now
-        work = read + self._unwritten_bytes * self._write_cost(self._recent_reads, self._recent_writes)
+            return
+        work = read + self._unwritten_bytes * self._write_cost()
         self._unwritten_bytes = 0
         self.gm_bytes += work
         self._gm_free = (self._gm_free if self._gm_free > now else now) + work / self._gm_rate
-        return self._gm_free
