@@ -2,8 +2,8 @@
 
     python benchmarks/speed.py [WORD ...]       only the cases whose names have all of these words
 
-Y is the CPU time of yardstick.py in the same run. A case counts the CPU time of its whole process and its children, with
-an empty build cache, and the memory of the largest of them.
+Y is the CPU time of yardstick.py in the same run. A case counts the CPU time of its whole process and its children,
+with an empty build cache, and the memory of the largest of them.
 """
 
 import os

@@ -15,7 +15,7 @@ class Deferred:
         self._unfilled: list[tuple[Array, Draw]] = []
 
     def array(self, shape: int | tuple[int, ...], dtype: DType, draw: Draw) -> Array:
-        """Its start is drawn at once: that is all of a tensor which a timing run may read, and shows up a bad `draw`."""
+        """Its start is drawn at once, which completes a small tensor and shows up a `draw` that fails."""
         array = np.zeros(shape, dtype)
         start, rest = np.split(array.reshape(-1), [SMALL_TENSOR_BYTES])
         start[:] = draw(start.size)

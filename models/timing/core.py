@@ -1,8 +1,8 @@
 """One block on one core: the scalar unit and each pipe are SimPy processes.
 
 Each process keeps its own clock and runs ahead of SimPy's. It yields only when it needs a time that another process has
-yet to work out (a flag, an instruction, room in a queue), or before it uses the shared memory, which must see all cores'
-copies in order of time. A process's clock is never behind SimPy's when it starts a copy.
+yet to work out (a flag, an instruction, room in a queue), or before it uses the shared memory, which must see all
+cores' copies in order of time. A process's clock is never behind SimPy's when it starts a copy.
 """
 
 from array import array
