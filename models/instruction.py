@@ -5,7 +5,7 @@ the next, a GM address or a scalar, is its *operand* and is recorded beside it.
 """
 
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Any, Final, NamedTuple
 
@@ -25,6 +25,8 @@ CROSS_SET: Final = 6
 CROSS_WAIT: Final = 7
 CACHE_FLUSH: Final = 8
 WORKING = (COPY, WORK)
+# The mode of a cross-core flag that one core sets and any one core takes, such as IBSet's.
+MAILBOX: Final = 3
 KIND_NAMES = ("wait", "set", "copy", "work", "barrier", "barrier", "cross-set", "cross-wait", "cache-flush")
 
 
@@ -56,6 +58,8 @@ class Work(NamedTuple):
 
 
 Footprints = tuple[Footprint, ...]
+# Finds the faults that depend on the data, from UB and from an array that is not zero where UB is unwritten.
+Audit = Callable[[Array, Array], Iterable[Fault]]
 
 
 @dataclass(slots=True, eq=False)
@@ -79,11 +83,13 @@ class Instruction:
     write_blocks: int = 0
     buffers: tuple[Buffer, ...] = ()
     faults: tuple[Fault, ...] = ()
+    audit: Audit | None = None
 
     gm: Footprint | None = None  # relative to the operand
     stores: bool = False  # writes GM
     gm_alignment: int = 1
     bypass_l2: bool = False
+    cached: bool = False  # goes through the scalar unit's cache
     atomic: str | None = None
 
     flag: Flag | None = None

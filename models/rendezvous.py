@@ -4,7 +4,7 @@ from collections import defaultdict, deque
 from collections.abc import Callable, Sequence
 from typing import Generic, TypeVar
 
-from ascendsim.models.instruction import Instruction
+from ascendsim.models.instruction import MAILBOX, Instruction
 
 T = TypeVar("T")
 
@@ -19,6 +19,9 @@ class Rendezvous(Generic[T]):
 
     def arrive(self, block: int, instruction: Instruction, value: T) -> Sequence[int]:
         """Returns the blocks whose counters went up."""
+        if instruction.cross_mode == MAILBOX:
+            self.released(block, instruction).append(self._join([value]))
+            return range(self._blocks)
         pair = block - block % 2
         everyone = range(instruction.cross_blocks or self._blocks)
         group = everyone if instruction.cross_mode == 0 else range(pair, min(pair + 2, self._blocks))
@@ -37,4 +40,4 @@ class Rendezvous(Generic[T]):
 
     def released(self, block: int, instruction: Instruction) -> deque[T]:
         """The values that this block's waits have yet to take."""
-        return self._released[block, instruction.flag_code]
+        return self._released[-1 if instruction.cross_mode == MAILBOX else block, instruction.flag_code]

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 # LocalTensor::operator() gives a reference, which may be read or written.
 READ, WRITE, REFERENCE = "GetValue", "SetValue", "operator()"
+_UNCACHED_READ, _UNCACHED_WRITE = "ReadGmByPassDCache", "WriteGmByPassDCache"
 
 
 class Touch(NamedTuple):
@@ -41,7 +42,7 @@ class ScalarUnit:
             footprint, count = _footprint(touch), len(touch.addresses)
             operand = None
             if touch.buffer is None:
-                if misses := self._misses(footprint):
+                if touch.op not in (_UNCACHED_READ, _UNCACHED_WRITE) and (misses := self._misses(footprint)):
                     yield scalar_call("DataCacheMiss", "gm_miss", misses), touch.site, None
                 operand, footprint = footprint.address, footprint._replace(address=0)
             key = touch.op, touch.buffer, footprint, count
@@ -50,9 +51,11 @@ class ScalarUnit:
             yield self._known[key], touch.site, operand
 
     def _instruction(self, touch: Touch, footprint: Footprint) -> Instruction:
-        count, writes = len(touch.addresses), touch.op == WRITE
+        count, writes = len(touch.addresses), touch.op in (WRITE, _UNCACHED_WRITE)
         if touch.buffer is None:
-            return Instruction(touch.op, int(S), WORK, "gm_hit", count, gm=footprint, stores=writes)
+            cached = touch.op not in (_UNCACHED_READ, _UNCACHED_WRITE)
+            cost = "gm_hit" if cached else "gm_miss"
+            return Instruction(touch.op, int(S), WORK, cost, count, gm=footprint, stores=writes, cached=cached)
         instruction = Instruction(touch.op, int(S), WORK, "ub_write" if writes else "ub_read", count)
         tensor = LocalTensor(touch.buffer, footprint.address, np.dtype(np.uint8))
         operands = [Operand.of(tensor, (footprint,), alignment=1)]

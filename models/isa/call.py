@@ -1,5 +1,6 @@
 """Lowering one call to instructions. The result depends only on the inputs and the core's modes, so it is reused."""
 
+import functools
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
@@ -8,11 +9,21 @@ import numpy as np
 from ascendsim.models.chip import Chip
 from ascendsim.models.dtypes import CPP_NAMES, Array, DType, name_of
 from ascendsim.models.footprint import BLOCK_BYTES, REPEAT_BYTES, bitmap
-from ascendsim.models.instruction import WORK, Fault, Instruction, Walk, Work, barrier, internal_sync, scalar_call
+from ascendsim.models.instruction import (
+    WORK,
+    Audit,
+    Fault,
+    Instruction,
+    Walk,
+    Work,
+    barrier,
+    internal_sync,
+    scalar_call,
+)
 from ascendsim.models.isa.operands import Lanes, Operand
 from ascendsim.models.isa.table import Form
 from ascendsim.models.pipes import Pipe, V
-from ascendsim.models.tensors import REGISTERS
+from ascendsim.models.tensors import REGISTERS, VECCALC, Buffer, LocalTensor
 
 FULL_MASK = (1 << 128) - 1
 MAX_REPEATS = 255
@@ -26,9 +37,11 @@ class Modes(NamedTuple):
     atomic: str | None = None  # add, max or min
     atomic_dtype: str = "float32"
     deq_scale: int = 0x3C00  # the DEQSCALE register; its low bits are a half, at first 1.0
+    deq_table: LocalTensor | None = None  # where the register points, when it scales each lane differently
     saturates_floats: bool = False  # half and bfloat16 results never become infinite or NaN
     saturates_casts: bool = True  # casts to integers clamp, and do not wrap round
     pad_value: bytes = b""
+    stack_address: int = 0  # the top of the TPipe's buffers; library routines work in the UB above it
 
 
 class Plan(NamedTuple):
@@ -53,6 +66,11 @@ def scalar_of(dtype: DType, value: Any) -> Array:
 def spelled(dtypes: str) -> str:
     """A row's dtypes in C++ words: 'float16 int8>float16' is 'half, int8_t to half'."""
     return ", ".join(" to ".join(CPP_NAMES.get(name, name) for name in one.split(">")) for one in dtypes.split())
+
+
+@functools.cache
+def _whole_ub(nbytes: int) -> Buffer:
+    return Buffer(0, nbytes, VECCALC, 0)
 
 
 class Call:
@@ -141,6 +159,25 @@ class Call:
         work = (Work(cost, element_bits, repeats, walks, self.sets_mask), *then)
         self.emit(Instruction(self.name, int(V), WORK, work=work, compute=compute, **details), reads, writes)
 
+    def whole_ub(self) -> Buffer:
+        """The buffer of a tensor that is given as a bare address."""
+        return _whole_ub(self.chip.ub_bytes)
+
+    def scratch_audit(self, nbytes: int) -> Audit:
+        """For an instruction that overwrites the start of the library's scratch area."""
+        name, start = self.name, self.chip.ub_bytes - self.chip.ub_scratch_bytes
+
+        def audit(_: Array, unwritten: Array) -> list[Fault]:
+            if unwritten[start : start + nbytes].all():
+                return []
+            message = (
+                f"{name} overwrites UB bytes {start} to {start + nbytes}, which the library keeps for itself, but the "
+                f"kernel has put data there; keep the buffers within the first {start} bytes"
+            )
+            return [Fault("ub-overflow", "warning", message)]
+
+        return audit
+
     def sync(self, source: Pipe, target: Pipe) -> None:
         """Emit a set and a wait that the call makes inside itself, or a barrier if the pipes are the same."""
         self.steps += [barrier(source, inserted=True)] if source == target else internal_sync(source, target)
@@ -160,7 +197,7 @@ class Call:
                 instruction.read_blocks = bitmap(instruction.reads, BLOCK_BYTES)
                 instruction.write_blocks = bitmap(instruction.writes, BLOCK_BYTES)
             else:
-                instruction.compute = instruction.exact = None
+                instruction.compute = instruction.exact = instruction.audit = None
         if self.faults:
             instruction.faults, self.faults = tuple(self.faults), []
         self.steps.append(instruction)

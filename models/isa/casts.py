@@ -6,14 +6,15 @@ from typing import Any
 import numpy as np
 
 from ascendsim.models.dtypes import Array, DType, as_dtype, bits, name_of
-from ascendsim.models.instruction import scalar_call
+from ascendsim.models.instruction import WORK, Instruction, scalar_call
 from ascendsim.models.isa.call import Call, scalar_of, spelled
 from ascendsim.models.isa.elementwise import MIXED_BINARY
 from ascendsim.models.isa.operands import Lanes, Operand
 from ascendsim.models.isa.rounding import convert
-from ascendsim.models.isa.streams import forms, operands, stream
+from ascendsim.models.isa.streams import forms, masked, operands, stream
 from ascendsim.models.isa.table import define
-from ascendsim.models.isa.types import RoundMode
+from ascendsim.models.isa.types import RoundMode, VdeqInfo
+from ascendsim.models.pipes import S
 from ascendsim.models.tensors import LocalTensor
 
 _ROUNDED = "RINT FLOOR CEIL ROUND TRUNC"
@@ -95,6 +96,71 @@ def _set_scale(call: Call, scale: float) -> None:
     call.modes = call.modes._replace(deq_scale=int(np.float16(scale).view(np.uint16)))
 
 
+def _quantiser(scale: float, offset: int, is_signed: bool) -> int:
+    """The register's layout."""
+    return int(np.float32(scale).view(np.uint32)) | (offset & 0x1FF) << 37 | bool(is_signed) << 46
+
+
+@define("SetDeqScale", "(float scale, int16_t offset, bool signMode)")
+def _set_quantiser(call: Call, scale: float, offset: int, sign_mode: bool) -> None:
+    call.modes = call.modes._replace(deq_scale=_quantiser(scale, offset, sign_mode))
+
+
+@define("SetDeqScale", "<T>(Local<T> table, VdeqInfo info)")
+def _set_quantisers(call: Call, table: LocalTensor, info: VdeqInfo) -> None:
+    words = np.array(list(map(_quantiser, *info)), np.uint64)
+    target = Operand.first(table.reinterpret_cast(np.uint64), words.size)
+    stores = Instruction(call.name, int(S), WORK, "ub_write", words.size, compute=lambda ub, _: target.store(ub, words))
+    call.emit(stores, writes=[target])
+    call.modes = call.modes._replace(deq_table=target.tensor)
+
+
+_QUANTISED = "bool isVecDeq=true, bool halfBlock=true>(Local<T> dst, Local<U> src"
+
+
+@define(
+    "CastDeq CastDequant",
+    f"<T, U, {_QUANTISED}, uint32_t count)",
+    *masked(
+        f"<T, U, bool isSetMask=true, {_QUANTISED}, MASK, uint8_t repeatTime, UnaryRepeatParams params)", "int32_t"
+    ),
+    dtypes="int16>int8 int16>uint8 int32>float16",
+)
+def _quantise(
+    call: Call,
+    dst: LocalTensor,
+    src: LocalTensor,
+    is_vec_deq: bool,
+    half_block: bool,
+    params: Any = None,
+    **extent: Any,
+) -> None:
+    """From 16 bits, each block of the source fills one half of a block of the result."""
+    table, register = call.modes.deq_table, np.array([call.modes.deq_scale], np.uint64)
+    if not call.check_dtype(dst.dtype, source=src.dtype):
+        return
+    if bits(src.dtype) == 32:
+        cast(call, dst, src, RoundMode.CAST_RINT, params, **extent)
+        return
+    if is_vec_deq and table is None:
+        call.fault("bad-operand", "has isVecDeq set, but no table; call SetDeqScale(tensor, info), or clear isVecDeq")
+        return
+    lanes = call.lanes(16, **extent)
+    wide, source = operands(lanes, [dst.reinterpret_cast(np.int16), src], params)
+    block, lane = np.divmod(wide.indices(), src.block_elements)
+    target = Operand.at(dst, block * dst.block_elements + src.block_elements * half_block + lane)
+    tables = [Operand.first(table, src.block_elements).unstreamed()] if table and is_vec_deq else []
+
+    def compute(ub: Array, _: Any) -> None:
+        words = tables[0].load(ub)[lane] if tables else register
+        scales = (words.astype(np.uint32) >> 13 << 13).view(np.float32)  # the chip keeps ten bits of the fraction
+        offsets = (words >> 37 << 7).astype(np.int16) >> 7
+        values = np.rint(source.load(ub) * scales).clip(-256, 255) + offsets
+        target.store(ub, np.where(words >> 46 & 1, values.clip(-128, 127), values.clip(0, 255)).astype(np.int16))
+
+    call.vector(compute, [source, *tables], [target], "simple", 16, lanes.repeats)
+
+
 @define(
     "AddDeqRelu",
     *forms("T, U, bool isSetMask=true", MIXED_BINARY, "BinaryRepeatParams params"),
@@ -107,3 +173,4 @@ def _add_deq_relu(
         lanes, scale = call.lanes(32, **extent), half_scale(call)
         target, *sources = operands(lanes, [dst, src0, src1], params)
         stream(call, lanes, target, sources, lambda _, a, b: np.maximum((a + b) * scale, 0), "multiply_add")
+        call.steps[-1].audit = call.scratch_audit(min(4 * lanes.count, call.chip.ub_scratch_bytes))

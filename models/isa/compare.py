@@ -136,9 +136,9 @@ def _select(
     positions = _bit_positions(lanes, mode)
     choices = Operand.bytes(sel_mask, _bytes_for(positions))
     # The library first loads the compare mask register: with the bits, or else by way of the scratch area.
-    passes = 1 if mode == SELMODE.VSEL_CMPMASK_SPR else 2
-    for _ in range(passes):
-        call.vector(None, [], [], "simple", lanes.element_bits, 1, call="flag")
+    scratch = [] if mode == SELMODE.VSEL_CMPMASK_SPR else [call.scratch_audit(32 * (4 if src1 else dst.dtype.itemsize))]
+    for audit in (*scratch, None):
+        call.vector(None, [], [], "simple", lanes.element_bits, 1, call="flag", audit=audit)
         call.sync(V, V)
     tensors, other = [dst, src0, src1 or src0], None if src1 else lambda _, scalar: scalar_of(dst.dtype, scalar)
     _choose(call, lanes, tensors, params, choices.load, positions, [choices], other)

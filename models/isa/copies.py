@@ -29,16 +29,17 @@ class Bursts(NamedTuple):
     nbytes: int
     repeats: int
     pitch: int
+    offset: int = 0
 
     def footprint(self, address: int) -> Footprint:
-        return Footprint.bursts(address, *self)
+        return Footprint.bursts(address + self.offset, self.nbytes, self.repeats, self.pitch)
 
     def operand(self, tensor: LocalTensor) -> Operand:
         return Operand.of(tensor, (self.footprint(tensor.address),))
 
     def rows(self, memory: Array, address: int = 0) -> Array:
         """A view with one row of bytes for each burst."""
-        return np.ndarray((self.repeats, self.nbytes), np.uint8, memory, address, (self.pitch, 1))
+        return np.ndarray((self.repeats, self.nbytes), np.uint8, memory, address + self.offset, (self.pitch, 1))
 
 
 @define("DataCopy", *(f"<T>({tensors}, uint32_t count)" for tensors in _DIRECTIONS))
@@ -51,11 +52,11 @@ def _copy_count(call: Call, dst: Tensor, src: Tensor, count: int) -> None:
             "down to 32-byte blocks; use DataCopyPad, or round the count up",
             "warning",
         )
-    _copy_blocks(call, dst, src, DataCopyParams(1, nbytes // BLOCK_BYTES))
+    copy_blocks(call, dst, src, DataCopyParams(1, nbytes // BLOCK_BYTES))
 
 
 @define("DataCopy", *(f"<T>({tensors}, DataCopyParams params)" for tensors in _DIRECTIONS))
-def _copy_blocks(call: Call, dst: Tensor, src: Tensor, params: DataCopyParams) -> None:
+def copy_blocks(call: Call, dst: Tensor, src: Tensor, params: DataCopyParams) -> None:
     nbytes = params.block_len * BLOCK_BYTES
     source = Bursts(nbytes, params.block_count, nbytes + params.src_stride * BLOCK_BYTES)
     target = Bursts(nbytes, params.block_count, nbytes + params.dst_stride * BLOCK_BYTES)
@@ -80,7 +81,7 @@ def _copy_blocks(call: Call, dst: Tensor, src: Tensor, params: DataCopyParams) -
     "<T>(Local<T> dst, Global<T> src, DataCopyExtParams params, DataCopyPadExtParams<T> padding)",
     "<T>(Local<T> dst, Global<T> src, DataCopyParams params, DataCopyPadParams padding)",
 )
-def _load_padded(
+def load_padded(
     call: Call,
     dst: LocalTensor,
     src: GmKind,
@@ -110,10 +111,20 @@ def _load_padded(
     load(call, dst, target, src, source, compute=compute, call="padded_copy")
 
 
+@define("SetPadValue", "<dtype Dtype, TPosition position=TPosition::MAX>(Dtype value)")
+def _set_pad_value(call: Call, value: float, dtype: Any, position: int) -> None:
+    call.modes = call.modes._replace(pad_value=scalar_of(as_dtype(dtype), value).tobytes())
+
+
+@define("set_mov_pad_val", "(uint64_t value)")
+def _set_pad_bits(call: Call, value: int) -> None:
+    call.modes = call.modes._replace(pad_value=(value % 2**64).to_bytes(8, "little"))
+
+
 def _pad_bytes(call: Call, dst: LocalTensor, padding: DataCopyPadExtParams | DataCopyPadParams) -> bytes:
     size = dst.dtype.itemsize
     if not padding.is_pad:
-        return call.modes.pad_value or bytes(size)
+        return call.modes.pad_value.ljust(size, b"\0")[:size]
     if size == 8 and padding.padding_value:
         call.fault("bad-operand", "can pad a 64-bit type only with 0")
     if isinstance(padding, DataCopyPadParams):
@@ -126,7 +137,7 @@ def _pad_bytes(call: Call, dst: LocalTensor, padding: DataCopyPadExtParams | Dat
     "<T>(Global<T> dst, Local<T> src, DataCopyExtParams params)",
     "<T>(Global<T> dst, Local<T> src, DataCopyParams params)",
 )
-def _store_exact(call: Call, dst: GmKind, src: LocalTensor, params: DataCopyExtParams | DataCopyParams) -> None:
+def store_exact(call: Call, dst: GmKind, src: LocalTensor, params: DataCopyExtParams | DataCopyParams) -> None:
     nbytes = params.block_len
     source = Bursts(nbytes, params.block_count, align_up(nbytes) + params.src_stride * BLOCK_BYTES)
     target = Bursts(nbytes, params.block_count, nbytes + params.dst_stride)
@@ -149,7 +160,7 @@ def _is_legal(call: Call, params: DataCopyExtParams | DataCopyParams) -> bool:
 def load(call: Call, dst: LocalTensor, target: Bursts, src: GmKind, source: Bursts, /, **details: Any) -> None:
     def compute(ub: Array, gm: Array) -> None:
         if target.repeats == 1:
-            ub[dst.address : dst.address + target.nbytes] = gm[: target.nbytes]
+            ub[dst.address : dst.address + target.nbytes] = gm[source.offset : source.offset + target.nbytes]
         else:
             target.rows(ub, dst.address)[:] = source.rows(gm)
 
@@ -166,7 +177,7 @@ def store(call: Call, dst: GmKind, target: Bursts, src: LocalTensor, source: Bur
             old, new = target.rows(gm)[:, :whole].view(dtype), source.rows(ub, src.address)[:, :whole].view(dtype)
             old[:] = _ATOMICS[atomic](old, new)
         elif target.repeats == 1:
-            gm[: target.nbytes] = ub[src.address : src.address + target.nbytes]
+            gm[target.offset : target.offset + target.nbytes] = ub[src.address : src.address + target.nbytes]
         else:
             target.rows(gm)[:] = source.rows(ub, src.address)
 

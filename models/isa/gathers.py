@@ -1,13 +1,14 @@
 """Instructions that move elements about UB: Copy, Brcb, Gather, Gatherb and GatherMask; and CreateVecIndex."""
 
 import functools
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
 from ascendsim.models.dtypes import Array, bits
 from ascendsim.models.footprint import BLOCK_BYTES, REPEAT_BLOCKS, REPEAT_BYTES, Footprint, ceil_div
-from ascendsim.models.instruction import Footprints, Work, scalar_call
+from ascendsim.models.instruction import Fault, Footprints, Work, scalar_call
 from ascendsim.models.isa.call import FULL_MASK, Call, scalar_of
 from ascendsim.models.isa.operands import Lanes, Operand
 from ascendsim.models.isa.registers import KEPT_COUNT
@@ -101,7 +102,7 @@ def _gather(
     call: Call, lanes: Lanes, target: Operand, src: LocalTensor, base: int, offsets: Operand, unit: int, cost: str
 ) -> None:
     """Each offset gives the address of `unit` bytes."""
-    start, units = src.address + int(base), call.chip.ub_bytes // unit
+    start, units = (src.address + int(base)) % UB_BACKING_BYTES, call.chip.ub_bytes // unit
     offsets = offsets.unstreamed()
 
     def addresses(ub: Array) -> Array:
@@ -115,9 +116,18 @@ def _gather(
         places = np.minimum(addresses(ub) // unit, units - 1) * unit
         return (*offsets.footprints, _scattered(places.tobytes(), unit)), target.footprints
 
+    def audit(ub: Array, _: Array) -> Iterator[Fault]:
+        places = offsets.load(ub).astype(np.int64) + start
+        if (stray := places[places % UB_BACKING_BYTES > (units - 1) * unit]).size:
+            yield Fault("out-of-bounds", "error", f"{call.name} has the offset {stray[0] - start}, which is outside UB")
+        elif (odd := places[places % unit != 0]).size:
+            message = f"{call.name} has the offset {odd[0] - start}; offsets count bytes, so use multiples of {unit}"
+            yield Fault("misaligned", "error", message)
+
     if lanes.repeats:
         anywhere = Operand.bytes(src, min(src.buffer.end, units * unit) - src.address, alignment=1)
-        call.vector(compute, [offsets, anywhere], [target], cost, lanes.element_bits, lanes.repeats, exact=exact)
+        reads = [offsets, anywhere]
+        call.vector(compute, reads, [target], cost, lanes.element_bits, lanes.repeats, exact=exact, audit=audit)
 
 
 @functools.lru_cache(maxsize=16)

@@ -234,3 +234,11 @@ def _store_by_scalar_unit(call: Call) -> None:
 def _get_sum(call: Call, dtype: Any) -> None:
     call.sync(V, S)
     call.answer = lambda ub: SUM.view(ub, as_dtype(dtype))[0]
+
+
+@define(
+    "GetReduceMaxMinCount GetReduceRepeatMaxMinSpr", "<dtype Dtype>(Out<Dtype> value, Out<Dtype> index)", dtypes=FLOATS
+)
+def _get_extreme(call: Call, dtype: Any) -> None:
+    call.sync(V, S)
+    call.answer = lambda ub: tuple(one.view(ub, as_dtype(dtype))[0] for one in (EXTREME_VALUE, EXTREME_INDEX))

@@ -12,7 +12,7 @@ import re
 from typing import NamedTuple
 
 _PARTS = re.compile(r"(?:<(?P<template>.*)>)?\((?P<parameters>.*)\)(?: -> (?P<returns>.+))?")
-_COMMA = re.compile(r", *(?!\d+>)")
+_COMMA = re.compile(r",(?! *\w+>) *")
 
 
 class Parameter(NamedTuple):

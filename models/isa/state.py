@@ -20,6 +20,11 @@ _sets("SetMaskNorm set_mask_norm", counter_mode=False)
 _sets("SetMaskCount set_mask_count", counter_mode=True)
 _sets("ResetMask", mask=FULL_MASK)
 _sets("SetAtomicNone DisableDmaAtomic set_atomic_none", atomic=None)
+_sets("set_atomic_add", atomic="add")
+_sets("set_atomic_max", atomic="max")
+_sets("set_atomic_min", atomic="min")
+for _dtype in ATOMIC_DTYPES.split():
+    _sets(f"set_atomic_{_dtype.replace('int', 's').replace('float', 'f')}", atomic_dtype=_dtype)
 _sets("InitSocState", **Modes()._asdict())
 
 
@@ -54,13 +59,16 @@ def _get_saturation(call: Call, mode: int) -> None:
     call.answer = lambda _: enabled
 
 
-def _atomic(name: str, operation: str) -> None:
+def _atomic(name: str, operation: str | None) -> None:
     @define(name, "<dtype Dtype>()", dtypes=ATOMIC_DTYPES)
     def build(call: Call, dtype: Any) -> None:
         if call.check_dtype(as_dtype(dtype)):
-            call.modes = call.modes._replace(atomic=operation, atomic_dtype=name_of(as_dtype(dtype)))
+            call.modes = call.modes._replace(
+                atomic=operation or call.modes.atomic, atomic_dtype=name_of(as_dtype(dtype))
+            )
 
 
 _atomic("SetAtomicAdd", "add")
 _atomic("SetAtomicMax", "max")
 _atomic("SetAtomicMin", "min")
+_atomic("SetAtomicType", None)

@@ -4,10 +4,19 @@ from enum import IntEnum
 from typing import Any
 
 from ascendsim.models.errors import NotModelledError
-from ascendsim.models.instruction import CACHE_FLUSH, CROSS_SET, CROSS_WAIT, Instruction, barrier, flag_pair
+from ascendsim.models.instruction import (
+    CACHE_FLUSH,
+    CROSS_SET,
+    CROSS_WAIT,
+    MAILBOX,
+    Instruction,
+    barrier,
+    flag_pair,
+    scalar_call,
+)
 from ascendsim.models.isa.call import Call
 from ascendsim.models.isa.table import define
-from ascendsim.models.isa.types import public
+from ascendsim.models.isa.types import enumeration, public
 from ascendsim.models.pipes import ALL, EVENT_IDS, MTE3, PIPES, Flag, Pipe, S, V, pipes_of
 
 CROSS_CORE_IDS = 16
@@ -84,6 +93,66 @@ def _sync_all(call: Call, used_cores: int = 0, **_: Any) -> None:
     call.steps.append(barrier(ALL))
     call.emit(Instruction(call.name, int(MTE3), CROSS_SET, flag_code=_SYNC_ALL_ID, cross_blocks=used_cores))
     _cross_wait(call, _SYNC_ALL_ID)
+
+
+@define("ffts_cross_core_sync", "(pipe_t pipe, uint64_t config)", yields=True)
+def _cross_set_packed(call: Call, pipe: Pipe, config: int) -> None:
+    _cross_set(call, config >> 8, config >> 4 & 3, pipe)
+
+
+def _mailbox(call: Call, kind: int, event_id: int, block: int) -> None:
+    """The library does this by polling GM, between two barriers. It is timed as a cross-core flag."""
+    code = CROSS_CORE_IDS + ((event_id + 1) << 16) + block
+    call.steps.append(barrier(ALL))
+    call.emit(Instruction(call.name, int(MTE3 if kind == CROSS_SET else S), kind, flag_code=code, cross_mode=MAILBOX))
+
+
+_POLLED = "Global<int32_t> workspace, Local<int32_t> scratch"
+_BETWEEN_BLOCKS = f"<bool isAivOnly=true>({_POLLED}, int32_t block, int32_t eventId)"
+
+
+@define("IBSet", _BETWEEN_BLOCKS, yields=True, flush_if="true")
+@define("IBWait", _BETWEEN_BLOCKS, yields=True, flush_if="true")
+def _between_blocks(call: Call, block: int, event_id: int, **_: Any) -> None:
+    _mailbox(call, CROSS_SET if call.name == "IBSet" else CROSS_WAIT, event_id, block)
+
+
+_IN_TURN = f"({_POLLED}, int32_t block=block_idx, int32_t blocks=block_num)"
+
+
+@define("InitDetermineComputeWorkspace", _IN_TURN, yields=True, flush_if="true")
+@define("WaitPreBlock", _IN_TURN, yields=True, flush_if="true")
+@define("NotifyNextBlock", _IN_TURN, yields=True, flush_if="true")
+def _take_turns(call: Call, block: int, blocks: int, **_: Any) -> None:
+    """The turn starts with block 0, and goes round."""
+    if call.name == "WaitPreBlock":
+        _mailbox(call, CROSS_WAIT, -1, block)
+    elif call.name == "NotifyNextBlock":
+        _mailbox(call, CROSS_SET, -1, (block + 1) % blocks)
+    elif block == 0:
+        _mailbox(call, CROSS_SET, -1, 0)
+    else:
+        call.steps.append(barrier(ALL))
+
+
+enumeration("MemDsbT", "ALL DDR UB SEQ")
+
+
+# The scalar unit's accesses are already in order here, and so are launches. Fetching ahead gains nothing in the model.
+@define("DataSyncBarrier", "<MemDsbT memory>()")
+@define("SetNextTaskStart", "<pipe_t vectorPipe=PIPE_MTE3, pipe_t cubePipe=PIPE_FIX, bool forced=false>()")
+@define("WaitPreTaskEnd", "<bool forced=false>()")
+@define("ICachePreLoad", "(int64_t length)")
+@define("DataCachePreload", "(Global<uint64_t> src, int64_t offset)")
+@define("SetSyncBaseAddr set_ffts_base_addr", "(uint64_t address)")
+def _one_scalar_instruction(call: Call, **_: Any) -> None:
+    call.emit(scalar_call(call.name, "flag"))
+
+
+@define("GetSystemCycle get_sys_cnt", "() -> int64_t")
+def _read_clock(call: Call) -> None:
+    call.fault("limit", "gives 0 here, since times are worked out after the run; read them from the trace", "note")
+    call.answer = lambda _: 0
 
 
 @define(

@@ -24,6 +24,8 @@ class Form:
     builder: Builder
     # A C++ condition. When it holds, the compiled kernel waits for the call's effects, as raw pointers may read them.
     flush_if: str
+    # C++ expressions that are sent in place of parameters. Such a parameter with a default is not declared in C++.
+    sent: Mapping[str, str]
 
     @functools.cached_property
     def signature(self) -> Signature:
@@ -44,7 +46,7 @@ class Form:
             return None
         values = list(arguments)
         for parameter, name in zip(inputs[len(values) :], self.names[len(values) :], strict=True):
-            if name not in keywords and parameter.default is None:
+            if name not in keywords and parameter.default in (None, "block_idx", "block_num"):
                 return None
             values.append(keywords[name] if name in keywords else _default(parameter))
         return tuple(values) if all(map(_fits, inputs, values)) else None
@@ -66,14 +68,19 @@ ROWS: dict[str, Row] = {}
 
 
 def define(
-    names: str, *signatures: str, dtypes: str = "", yields: bool = False, flush_if: str = ""
+    names: str,
+    *signatures: str,
+    dtypes: str = "",
+    yields: bool = False,
+    flush_if: str = "",
+    sent: Mapping[str, str] | None = None,
 ) -> Callable[[B], B]:
     """Add forms to the row called `names` (a name and its aliases), lowered by the decorated function."""
 
     def register(builder: B) -> B:
         aliases = tuple(names.split())
         row = ROWS.get(aliases[0]) or Row(aliases, dtypes, yields)
-        row.forms += [Form(row, text, builder, flush_if) for text in signatures]
+        row.forms += [Form(row, text, builder, flush_if, sent or {}) for text in signatures]
         ROWS.update(dict.fromkeys(aliases, row))
         return builder
 

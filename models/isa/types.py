@@ -4,7 +4,7 @@ from enum import IntEnum
 from typing import Annotated, Any, NamedTuple, TypeVar
 
 from ascendsim.models.pipes import HardEvent, Pipe
-from ascendsim.models.tensors import CacheMode, TPosition
+from ascendsim.models.tensors import CacheMode, LocalTensor, TPosition
 
 C = TypeVar("C", bound=type)
 
@@ -20,6 +20,9 @@ SPARE_FIELDS = {
     "BrcbRepeatParams": _STRIDE_MODES,
     "GatherRepeatParams": _STRIDE_MODES,
 }
+
+# Names whose C++ is given whole: constants, and structs that are more than their fields.
+VERBATIM: dict[str, str] = {}
 
 Bool = Annotated[bool, "bool"]
 U8 = Annotated[int, "uint8_t"]
@@ -45,6 +48,14 @@ ReduceOrder = enumeration("ReduceOrder", "ORDER_VALUE_INDEX ORDER_INDEX_VALUE OR
 MaskMode = enumeration("MaskMode", "NORMAL COUNTER")
 SaturationMode = enumeration("SaturationMode", "FLOAT CAST")
 GatherMaskMode = enumeration("GatherMaskMode", "VERSION_V1 VERSION_V2")
+TransposeType = enumeration(
+    "TransposeType",
+    " ".join(
+        f"TRANSPOSE_{name}"
+        for name in "TYPE_NONE NZ2ND_0213 NZ2NZ_0213 NZ2NZ_012_WITH_N NZ2ND_012_WITH_N NZ2ND_012_WITHOUT_N "  # noqa: SIM905
+        "NZ2NZ_012_WITHOUT_N ND2ND_ONLY ND_UB_GM GRAD_ND_UB_GM ND2ND_B16 NCHW2NHWC NHWC2NCHW".split()
+    ),
+)
 
 
 @public
@@ -124,3 +135,76 @@ class DataCopyPadExtParams(NamedTuple):
     left_padding: U8 = 0
     right_padding: U8 = 0
     padding_value: Annotated[float, "T"] = 0
+
+
+@public
+class SliceInfo(NamedTuple):
+    start_index: U32 = 0
+    end_index: U32 = 31
+    stride: U32 = 0
+    burst_len: U32 = 32
+    shape_value: U32 = 0
+
+
+@public
+class Nd2NzParams(NamedTuple):
+    nd_num: U16 = 0
+    n_value: U16 = 0
+    d_value: U16 = 0
+    src_nd_matrix_stride: U16 = 0
+    src_d_value: U16 = 0
+    dst_nz_c0_stride: U16 = 0
+    dst_nz_n_stride: U16 = 0
+    dst_nz_matrix_stride: U16 = 0
+
+
+@public
+class Nz2NdParamsFull(NamedTuple):
+    nd_num: U16 = 1
+    n_value: U16 = 0
+    d_value: U16 = 0
+    src_nd_matrix_stride: U16 = 1
+    src_n_stride: U16 = 0
+    dst_d_stride: U16 = 0
+    dst_nd_matrix_stride: U16 = 1
+
+
+@public
+class TransDataTo5HDParams(NamedTuple):
+    dst_high_half: Bool = False
+    src_high_half: Bool = False
+    repeat_times: U8 = 1
+    dst_rep_stride: U16 = 0
+    src_rep_stride: U16 = 0
+
+
+@public
+class TransposeParamsExt(NamedTuple):
+    n_size: U16 = 0
+    c_size: U16 = 0
+    h_size: U16 = 0
+    w_size: U16 = 0
+    transpose_type: Annotated[int, "TransposeType"] = TransposeType.TRANSPOSE_ND2ND_B16
+
+
+@public
+class MrgSort4Info(NamedTuple):
+    element_lengths: Annotated[tuple[int, ...], "List<uint16_t, 4>"] = (0, 0, 0, 0)
+    if_exhausted_suspension: Bool = False
+    valid_bit: U16 = 0
+    repeat_times: U8 = 1
+
+
+@public
+class MrgSortSrcList(NamedTuple):
+    src1: Annotated[LocalTensor, "Local<T>"]
+    src2: Annotated[LocalTensor, "Local<T>"]
+    src3: Annotated[LocalTensor, "Local<T>"]
+    src4: Annotated[LocalTensor, "Local<T>"]
+
+
+@public
+class VdeqInfo(NamedTuple):
+    vdeq_scale: Annotated[tuple[float, ...], "List<float, 16>"]
+    vdeq_offset: Annotated[tuple[int, ...], "List<int16_t, 16>"]
+    vdeq_sign_mode: Annotated[tuple[bool, ...], "List<bool, 16>"]

@@ -61,6 +61,12 @@ class PipeCalls:
     def init_buf_pool(self, core: Core, site: int, pool: Pool, nbytes: int, shared: Pool) -> None:
         self._tickets.append((pool or core.tpipe.ub).init_pool(nbytes, shared or None, site))
 
+    def get_pool_top(self, core: Core, site: int, pool: Pool) -> int:
+        return pool.top
+
+    def set_pool_top(self, core: Core, site: int, pool: Pool, top: int) -> None:
+        pool.top = top
+
     def place(self, core: Core, site: int, position: TPosition, address: int, nbytes: int) -> None:
         self._tickets.append(core.machine.buffer(address, nbytes, position, site))
 
@@ -110,8 +116,9 @@ class PipeCalls:
     def trap(self, core: Core, site: int, cause: str) -> Stop:
         raise core.stop("crash", f"the kernel stopped itself with {cause}", site)
 
-    def refuse(self, core: Core, site: int, name: str) -> None:
-        raise NotModelledError(f"{name} is not modelled")
+    def refuse(self, core: Core, site: int, what: str) -> None:
+        """`what` is a name, or a whole sentence."""
+        raise NotModelledError(what if " " in what else f"{what} is not modelled")
 
     def task_type(self, core: Core, site: int, name: str, is_for_key: int) -> None:
         if is_for_key or not self._type_is_for_key:

@@ -24,7 +24,10 @@ class BlockChecks:
 
     def run(self, instruction: Instruction, index: int, operand: Any, clock: Clock) -> None:
         """Check an instruction, and compute its values."""
-        for kind, severity, message in instruction.faults:
+        faults = instruction.faults
+        if instruction.audit:
+            faults += tuple(instruction.audit(self._ub, self.unwritten.doubt))
+        for kind, severity, message in faults:
             self._findings.add(kind, severity, message, [self._sites[index]], self._block, index)
         if instruction.exact:
             instruction = _made_exact(instruction, self._ub)

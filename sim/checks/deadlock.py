@@ -1,6 +1,6 @@
 """Says why a launch hangs: which pipes wait, for what, and which set may have been meant."""
 
-from ascendsim.models.instruction import BARRIER_ALL, CROSS_SET, CROSS_WAIT, SET, WAIT
+from ascendsim.models.instruction import BARRIER_ALL, CROSS_SET, CROSS_WAIT, MAILBOX, SET, WAIT
 from ascendsim.models.pipes import PIPES, Pipe
 from ascendsim.models.program import BlockProgram, Program
 from ascendsim.models.timing.engine import BlockTimes, Schedule
@@ -89,6 +89,8 @@ def _explain_cross_wait(program: Program, schedule: Schedule, block: int, wait: 
         return (
             f"{opening}, but only {cores} of the {len(program)} blocks fit on the chip at once; launch at most {cores}"
         )
+    if awaited.cross_mode == MAILBOX:
+        return f"{opening}, and no core that can run makes the matching call"
     waits = sum(
         one.kind == CROSS_WAIT and one.flag_code == awaited.flag_code for one in program[block].instructions[: wait + 1]
     )

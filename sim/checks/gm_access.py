@@ -61,7 +61,7 @@ class GmAccesses:
             message = f"starts at byte {offset} of '{allocation.name}', in the middle of an element; use DataCopyPad"
             self._report("misaligned", "error", instruction, index, message)
         access = GmAccess(self._block, index, instruction, offset, footprint, clock, self._remotes, index)
-        if instruction.pipe:
+        if not instruction.cached:
             self._log[allocation].append(access)
         else:
             self._log[allocation] += self._through_cache(access, footprint._replace(address=address))

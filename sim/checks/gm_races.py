@@ -47,7 +47,7 @@ def _search(allocation: Allocation, log: Sequence[GmAccess], line_bytes: int, ju
         if (writes[first] or writes[second]) and not (atomics[first] and atomics[first] == atomics[second]):
             judge.same_bytes(log[first], log[second], offset)
 
-    cached = writes & np.array([not access.instruction.pipe for access in log])
+    cached = writes & np.array([access.instruction.cached for access in log])
     if cached.any():
         starts = np.where(cached[owners], starts // line_bytes * line_bytes, starts)
         ends = np.where(cached[owners], -(-ends // line_bytes) * line_bytes, ends)

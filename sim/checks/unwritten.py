@@ -27,10 +27,10 @@ class Unwritten:
         self._machine, self._block, self._ub = machine, block, ub
         self._twin = machine.twin_ub
         # The twin's bytes XOR the real ones: zero wherever the data is sound.
-        self._doubt = machine.doubts[block % machine.chip.vector_cores]
-        self._doubt[REGISTERS:] = 0
+        self.doubt = machine.doubts[block % machine.chip.vector_cores]
+        self.doubt[REGISTERS:] = 0
         size = align_up(machine.chip.ub_bytes)
-        self._doubt[:size].view(np.uint16)[:] = _NAN_BITS
+        self.doubt[:size].view(np.uint16)[:] = _NAN_BITS
         self.blocks = (1 << size // BLOCK_BYTES) - 1  # those with any doubt
         self.in_registers = False
 
@@ -42,7 +42,7 @@ class Unwritten:
 
     def run(self, instruction: Instruction, index: int, operand: Any) -> None:
         """Compute an instruction that touches suspect bytes."""
-        doubt = self._doubt
+        doubt = self.doubt
         reads_doubt = instruction.read_blocks & self.blocks and any(
             doubt[at.selector()].any() for at in instruction.reads
         )
@@ -59,7 +59,7 @@ class Unwritten:
 
     def _run_both(self, instruction: Instruction, operand: Any) -> None:
         assert instruction.compute
-        ub, twin, doubt = self._ub, self._twin, self._doubt
+        ub, twin, doubt = self._ub, self._twin, self.doubt
         registers = slice(REGISTERS, None)
         for span in (registers, *(slice(at.start, at.end) for at in instruction.reads + instruction.writes)):
             np.bitwise_xor(ub[span], doubt[span], out=twin[span])
@@ -72,7 +72,7 @@ class Unwritten:
 
     def _clear(self, footprints: Footprints) -> None:
         for footprint in footprints:
-            self._doubt[footprint.selector()] = 0
+            self.doubt[footprint.selector()] = 0
             if footprint.is_contiguous and not (footprint.start | footprint.end) % BLOCK_BYTES:
                 self.blocks &= ~bitmap((footprint,), BLOCK_BYTES)
             else:
@@ -81,14 +81,14 @@ class Unwritten:
     def _recount(self, footprints: Footprints) -> None:
         for footprint in footprints:
             first, end = footprint.start // BLOCK_BYTES, align_up(footprint.end) // BLOCK_BYTES
-            words = self._doubt[first * BLOCK_BYTES : end * BLOCK_BYTES].view(np.uint64)
+            words = self.doubt[first * BLOCK_BYTES : end * BLOCK_BYTES].view(np.uint64)
             suspect = (words != 0).view(np.uint32) != 0  # four words to a block
             found = int.from_bytes(np.packbits(suspect, bitorder="little").tobytes(), "little")
             self.blocks = self.blocks & ~((1 << end) - (1 << first)) | found << first
 
     def _report(self, instruction: Instruction, index: int) -> None:
         program, footprint = self._machine.program[self._block], instruction.reads[0]
-        suspect = np.flatnonzero(self._doubt[footprint.selector()])
+        suspect = np.flatnonzero(self.doubt[footprint.selector()])
         severity, what = "warning", f"reads {suspect.size} bytes"
         if instruction.gm:
             address = program.operands[index]

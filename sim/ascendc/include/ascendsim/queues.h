@@ -5,6 +5,7 @@
 namespace AscendC {
 using QuePosition = TPosition;
 using TEventID = int8_t;
+using TBufHandle = uint8_t*;
 enum class Hardware : uint8_t { GM, UB, L1, L0A, L0B, L0C, BIAS, FIXBUF, MAX };
 
 struct TQueConfig {
@@ -38,7 +39,16 @@ public:
     bool VacantInQue() { return ascendsim::ask("QueueState", ticket_)[1] > 0; }
     bool HasIdleBuffer() { return ascendsim::ask("QueueState", ticket_)[2] > 0; }
 
+    // A user's own pool lays a queue's buffers out with these. They must follow one another.
+    void InitStartBufHandle(TBufHandle, uint8_t count, uint32_t) { count_ = count; }
+    template <typename Pool> void InitBufHandle(Pool* pool, uint32_t index, TBufHandle, uint32_t address, uint32_t nbytes)
+    {
+        if (!index) pool->SetCurAddr(address), pool->Source().InitBuffer(*this, count_, nbytes);
+        else if (address != pool->GetCurAddr() - (count_ - index) * nbytes) ascendsim::ask("Refuse", "A queue with gaps between its buffers is not modelled");
+    }
+
 private:
+    uint8_t count_ = 0;
     template <typename T> static LocalTensor<T> made() { return {ascendsim::new_ticket(), position}; }
 };
 
@@ -59,6 +69,12 @@ public:
     template <typename T> LocalTensor<T> DeQue() const { return Get<T>(); }
     template <typename T> void EnQue(const LocalTensor<T>&) const {}
     template <typename T> void FreeTensor(const LocalTensor<T>&) const {}
+
+    void InitStartBufHandle(TBufHandle, uint8_t, uint32_t) {}
+    template <typename Pool> void InitBufHandle(Pool* pool, uint32_t, TBufHandle, uint32_t address, uint32_t nbytes)
+    {
+        pool->SetCurAddr(address), pool->Source().InitBuffer(*this, nbytes);
+    }
 };
 
 // What TPipe and TBufPool have in common. The TPipe itself is ticket 0.
@@ -72,8 +88,10 @@ public:
         return make(queue, "InitQueue", source, target, depth, count, nbytes);
     }
     template <TPosition position> bool InitBuffer(TBuf<position>& buffer, uint32_t nbytes) { return make(buffer, "InitBuffer", position, nbytes); }
-    bool InitBufPool(BufferSource& pool, uint32_t nbytes, const BufferSource& shared) { return make(pool, "InitBufPool", nbytes, shared.ticket_); }
-    bool InitBufPool(BufferSource& pool, uint32_t nbytes) { return InitBufPool(pool, nbytes, BufferSource()); }
+    template <typename Pool, typename Shared = BufferSource> bool InitBufPool(Pool& pool, uint32_t nbytes, const Shared& shared = {})
+    {
+        return make(pool, "InitBufPool", nbytes, shared.ticket_);
+    }
     void Reset() { ascendsim::record("Reset", ticket_); }
 
 private:
@@ -85,6 +103,21 @@ private:
 };
 
 template <TPosition, uint32_t = 4> class TBufPool : public BufferSource {};
+
+// Makes a user's own class a pool.
+#define EXTERN_IMPL_BUFPOOL(Pool, position, buffers)                                         \
+public:                                                                                      \
+    static constexpr AscendC::TPosition poolPos = position;                                  \
+    ascendsim::Ticket ticket_{};                                                             \
+    uint8_t bufferCount_ = 0;                                                                \
+    AscendC::BufferSource Source() const { return {ticket_}; }                               \
+    void Init() {}                                                                           \
+    void Reset() { bufferCount_ = 0, Source().Reset(); }                                     \
+    AscendC::TBufHandle GetBufHandle(uint8_t) { return nullptr; }                            \
+    uint32_t GetCurAddr() { return ascendsim::ask("GetPoolTop", ticket_)[0]; }               \
+    void SetCurAddr(uint32_t address) { ascendsim::record("SetPoolTop", ticket_, address); } \
+    uint8_t GetCurBufSize() { return bufferCount_; }                                         \
+    void SetCurBufSize(uint8_t count) { bufferCount_ = count; }
 
 class TPipe : public BufferSource {
 public:

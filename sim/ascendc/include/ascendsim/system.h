@@ -17,8 +17,17 @@ enum event_t { EVENT_ID0, EVENT_ID1, EVENT_ID2, EVENT_ID3, EVENT_ID4, EVENT_ID5,
 #define ascendc_assert(condition, ...) TrapUnless(bool(condition), "assert(" #condition ")")
 #undef assert
 #define assert(...) ascendc_assert(__VA_ARGS__)
+#define REGIST_MATMUL_OBJ(...) AscendC::RefuseMatmul()
 #define likely(condition) __builtin_expect(!!(condition), 1)
 #define unlikely(condition) __builtin_expect(!!(condition), 0)
+
+namespace ascendsim {
+// Stands for any argument or result of a call that is refused when it is reached.
+struct Any {
+    template <typename... Anything> constexpr Any(const Anything&...) {}
+    template <typename T> operator T() const { return T(); }
+};
+}  // namespace ascendsim
 
 inline void TrapUnless(bool holds, const char* cause) { if (!holds) ascendsim::ask("Trap", cause); }
 inline void trap() { TrapUnless(false, "trap()"); }
@@ -34,6 +43,9 @@ inline void SetSysWorkSpacePtr(uint8_t* workspace) { g_sysWorkspaceReserved = wo
 
 namespace AscendC {
 using ::GetSysWorkSpacePtr, ::TrapUnless;
+
+template <typename T> T ReadGmByPassDCache(T* address) { return *(T*)ascendsim::touch("ReadGmByPassDCache", {-1}, int64_t(address), sizeof(T)); }
+template <typename T> void WriteGmByPassDCache(T* address, T value) { *(T*)ascendsim::touch("WriteGmByPassDCache", {-1}, int64_t(address), sizeof(T)) = value; }
 
 inline void Trap() { TrapUnless(false, "Trap()"); }
 constexpr int16_t GetDataBlockSizeInBytes() { return ONE_BLK_SIZE; }
