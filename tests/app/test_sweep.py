@@ -135,7 +135,7 @@ def test_a_dask_cluster_gives_the_same_points(cli, double, tmp_path):
     distributed = pytest.importorskip("distributed")
     grid = ("sweep", "double.py", "-p", "tile=1024,2048", "-p", "cheat=false,true", "--json")
     here = cli(*grid).json
-    local = {"host": "127.0.0.1", "dashboard_address": None, "local_directory": str(tmp_path)}
+    local = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "local_directory": str(tmp_path)}
     with distributed.LocalCluster(n_workers=1, threads_per_worker=1, **local) as cluster:
         there = cli(*grid, "--dask", cluster.scheduler_address).json
         assert cluster.scheduler.n_tasks >= 4
