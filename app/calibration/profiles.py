@@ -74,6 +74,8 @@ def _launches_of(path: Path, rows: list[Row], op_name: str | None) -> list[Row]:
     if op_name is None and len(names) > 1:
         listed = ", ".join(names[:8]) + ", ..." * (len(names) > 8)
         raise InputError(f"{path}: has {len(names)} kernels ({listed}); choose one with --op-name or 'op_name'")
+    if op_name is not None and names == [""]:
+        raise InputError(f"{path}: has no names in a column '{_NAME[0]}', so '{op_name}' cannot be picked out")
     if op_name is not None and op_name not in names:
         raise InputError(f"{path}: has no kernel '{op_name}'; {suggest(op_name, names)}")
     launches = [row for row in rows if op_name in (None, row.text(*_NAME))]

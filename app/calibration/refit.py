@@ -16,6 +16,7 @@ from ascendsim.models.files import write_text
 _BASE = "910b1"
 _MICRO, _GUESS = 0.2, 0.6  # how far a start is trusted: one from a microbenchmark or a data sheet, and a guess
 _STRESS_WEIGHT = 0.3
+_shipped = functools.cache(load_chip)
 
 # Every number that is marked as fitted. All chips share it, unless its key starts with a chip's name.
 PRIORS = {
@@ -54,7 +55,8 @@ def owner(key: str) -> tuple[str, str]:
 
 @functools.lru_cache(maxsize=8)
 def _chip(name: str, values: tuple[tuple[str, float], ...]) -> Chip:
-    return load_chip(name, {owner(key)[1]: value for key, value in values if owner(key)[0] in (_BASE, name)})
+    settings = {owner(key)[1]: value for key, value in values if owner(key)[0] in (_BASE, name)}
+    return load_chip(_shipped(name), settings)
 
 
 def with_number(text: str, key: str, value: float) -> str:
@@ -86,7 +88,7 @@ def main() -> None:
     print(f"{'':36}{'start':>9}{'shipped':>9}{'fitted':>9}")
     for key, value in solution.items():
         chip, own_key = owner(key)
-        print(f"{key:36}{PRIORS[key].value:9g}{load_chip(chip).numbers()[own_key]:9g}{value:9g}", flush=True)
+        print(f"{key:36}{PRIORS[key].value:9g}{_shipped(chip).numbers()[own_key]:9g}{value:9g}", flush=True)
         if args.write:
             path = shipped_chips()[chip]
             write_text(path, with_number(path.read_text("utf-8"), own_key, value))

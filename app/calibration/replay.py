@@ -7,7 +7,7 @@ from ascendsim.models.errors import InputError
 from ascendsim.models.timing.engine import simulate
 from ascendsim.reports.summary import summarise
 from ascendsim.sim.launch import Launch, Options
-from ascendsim.sim.run import Run, paused_gc, run_launch
+from ascendsim.sim.run import Run, seldom_collecting, run_launch
 from ascendsim.sim.trace import make_trace
 
 # What the profiler reports, in microseconds, by these names. A measurement may lack any but the first.
@@ -30,7 +30,7 @@ def figures(run: Run) -> Figures:
 
 def replay(run: Run, chip: Chip) -> Figures:
     if chip != run.chip:
-        with paused_gc():
+        with seldom_collecting():
             schedule = simulate(run.program, chip, run.cache)
             trace = make_trace(run.program, schedule, chip)
         run = replace(

@@ -44,7 +44,8 @@ class Row(NamedTuple):
 
 
 def column_key(name: str) -> str:
-    return "".join(name.lower().split())
+    """Only letters and digits count, since spreadsheets and people change the rest."""
+    return re.sub(r"[\W_]", "", name.casefold().replace("\N{GREEK SMALL LETTER MU}", "u"))
 
 
 def read_sheet(path: Path, wanted: Collection[str]) -> list[Row]:
@@ -80,7 +81,7 @@ def read_sheet(path: Path, wanted: Collection[str]) -> list[Row]:
 
 
 def _decimal_mark(path: Path, rows: Collection[dict[str, str]], delimiter: str) -> str | None:
-    times = {cell for row in rows for column, cell in row.items() if column.endswith(("(us)", "ratio"))}
+    times = {cell for row in rows for column, cell in row.items() if column.endswith(("us", "ratio"))}
     shown = [
         mark
         for mark, other in (".,", ",.")
