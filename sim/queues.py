@@ -179,6 +179,8 @@ class Pool:
         fitted = self.top <= self._end
         self._buffers += made
         self.top += count * nbytes
+        if self is core.tpipe.ub:
+            core.set_modes(core.modes._replace(stack_address=self.top))
         if len(self._buffers) > MAX_BUFFERS:
             core.report("queue-misuse", "error", f"a TPipe holds at most {MAX_BUFFERS} buffers; merge some", site)
         if fitted and self.top > self._end:

@@ -21,3 +21,4 @@ EXTREME_VALUE = Register(20, 4)
 EXTREME_INDEX = Register(24, 4)
 KEPT_COUNT = Register(32, 8)  # by GatherMask
 MERGED_COUNTS = Register(40, 8)  # by MrgSort, from each of its four lists
+ADJUSTED = Register(255, 1)  # whether AdjustSoftMaxRes found a row to change

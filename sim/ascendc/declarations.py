@@ -137,7 +137,9 @@ def _template_parameter(parameter: Parameter) -> str:
     if parameter.type in TYPES and not issubclass(TYPES[parameter.type], IntEnum):
         default = parameter.default and f"ascendsim::standard<{parameter.type}>"
         return _declared(f"const {parameter.type}&", parameter._replace(default=default))
-    return _declared("typename" if parameter.type in ("", "dtype") else parameter.type, parameter)
+    # A global intrinsic may share its forms with a call of the namespace.
+    scope = "AscendC::" * (parameter.type in TYPES and parameter.type[0].isupper())
+    return _declared("typename" if parameter.type in ("", "dtype") else scope + parameter.type, parameter)
 
 
 def _refusal(name: str) -> str:

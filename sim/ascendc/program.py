@@ -18,7 +18,7 @@ from ascendsim.sim.ascendc.source import Source, StrPath
 from ascendsim.sim.ascendc.syntax import defines_main
 from ascendsim.sim.launch import Options, checked_block_dim
 from ascendsim.sim.machine import Machine
-from ascendsim.sim.run import Run, conclude, execute, seldom_collecting, play
+from ascendsim.sim.run import Run, conclude, execute, play, seldom_collecting
 from ascendsim.sim.sites import Sites
 
 

@@ -11,6 +11,7 @@ from ascendsim.models.errors import InputError
 from ascendsim.sim.ascendc import toolchain
 from ascendsim.sim.ascendc.declarations import declarations
 from ascendsim.sim.ascendc.syntax import Entry, rewrite
+from ascendsim.sim.operator import codes
 
 StrPath = str | os.PathLike[str]
 
@@ -38,7 +39,7 @@ class Source:
             if not folder.is_dir():
                 raise InputError(f"{folder}: no such include folder")
         defines = {name: str(value).lower() if isinstance(value, bool) else value for name, value in defines.items()}
-        unit = f'#include "{HEADERS}/kernel_operator.h"\n{prelude}\n{toolchain.include(path)}'
+        unit = f'#include "{HEADERS}/kernel_operator.h"\n{codes.host_lists()}{prelude}\n{toolchain.include(path)}'
         # Ours come first, in case the include path also has the vendor's toolkit.
         text = toolchain.preprocess(
             unit, defines if own_main else {"main": "host_main", **defines}, [HEADERS, *folders]
@@ -52,6 +53,10 @@ class Source:
                 f"{path}: GET_TILING_DATA needs to know the tiling struct; add REGISTER_TILING_DEFAULT(Name) "
                 "to the entry, or define ASCENDSIM_TILING_STRUCT as its name"
             )
+        if "ASCENDSIM_HOST_CALLS" in text:
+            from ascendsim.sim.ascendc import host_calls  # most kernels have no host code
+
+            text = host_calls.declared(text)
         types, calls = declarations(set(re.findall(r"[A-Za-z_]\w*", text)))
         text = text.replace("ASCENDSIM_TILING_STRUCT", struct or "")
         return cls(

@@ -6,13 +6,15 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
-from ascendsim.sim.ascendc import toolchain
+from ascendsim.sim.ascendc import host_calls, toolchain
+from ascendsim.sim.ascendc.source import HEADERS
 from ascendsim.sim.operator import codes
 from ascendsim.sim.operator.headers import INCLUDE, Includes, stage
 from ascendsim.sim.operator.project import Project, code_of
 
 _HOST = INCLUDE / "host"
 _STAND_INS = {
+    r"tiling_api\.h|^(lib|adv_api)/.*_tiling\w*\.h": HEADERS / "ascendsim" / "host_library.h",
     r"log/log\.h|_util\.h": _HOST / "base_library.h",
     r"infershape_\w+_util\.h": _HOST / "base_inference.h",
     r"tiling_base\w*\.h|^atvoss/|^tiling/(broadcast|elewise|reduce)/": _HOST / "base_tiling.h",
@@ -51,9 +53,8 @@ def build(project: Project) -> HostProgram:
         try:
             if path.parent == _HOST:
                 return toolchain.build([toolchain.preprocess(toolchain.include(path), {}, folders[:1])], ["-c"])
-            return toolchain.build(
-                [toolchain.preprocess(prelude + toolchain.include(path), {}, folders)], ["-c", "-g2"]
-            )
+            text = toolchain.preprocess(prelude + toolchain.include(path), {}, folders)
+            return toolchain.build([host_calls.declared(text, with_types=True)], ["-c", "-g2"])
         except toolchain.CompileError as error:
             return includes.explain(error)
 

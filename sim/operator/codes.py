@@ -105,6 +105,11 @@ def tensor_macros(name: str, dtype: int, layout: int) -> dict[str, object]:
 
 
 def host_header() -> str:
+    return host_lists() + _macros("C_")
+
+
+def host_lists() -> str:
+    """The lists from which ge.h makes its enumerations."""
     sizes = {
         name: -1 if not bits else bits // 8 if bits % 8 == 0 else 1000 + bits for name, (_, bits, _) in _DTYPES.items()
     }

@@ -16,7 +16,7 @@ import numpy as np
 from ascendsim.models.chip import Chip
 from ascendsim.models.dtypes import Array, DType
 from ascendsim.models.errors import InputError, suggest
-from ascendsim.sim.ascendc import symbols, toolchain
+from ascendsim.sim.ascendc import host_calls, symbols, toolchain
 from ascendsim.sim.operator import codes, definition, layout
 from ascendsim.sim.operator.build import build
 from ascendsim.sim.operator.project import Project, squashed
@@ -24,6 +24,7 @@ from ascendsim.sim.operator.project import Project, squashed
 TIME_LIMIT_S = 20
 _INVALID_KEY = 2**64 - 1  # what GET_TPL_TILING_KEY gives for a value that is not declared
 _MAX_UNDECLARED_BYTES = 1 << 16
+_MAX_QUESTIONS = 2000
 _CAUSES = {signal.SIGFPE: "divided by zero", signal.SIGSEGV: "made an invalid memory access"}
 
 Replies = Mapping[str, list[list[Any]]]
@@ -95,14 +96,14 @@ class Host:
         return (matches or ops)[0]
 
     def infer_dtypes(self, node: Node, chip: Chip) -> list[int]:
-        return [dtype for dtype, _ in self._request("dtype inference", "dtypes", node, chip)["output"]]
+        return [dtype for dtype, *_ in self._request("dtype inference", "dtypes", node, chip)["output"]]
 
     def infer_shapes(self, node: Node, chip: Chip) -> dict[int, tuple[int, ...]]:
         """By the number of the output tensor. Some operators' inference leaves outputs alone."""
         if not self._infers_shapes:
             return {}
         replies = self._request("shape inference", "shapes", node, chip)
-        return {at: tuple(shape) for at, (_, shape) in enumerate(replies["output"]) if [at] in replies["shaped"]}
+        return {at: tuple(shape) for at, (_, known, shape) in enumerate(replies["output"]) if known}
 
     def tile(self, node: Node, chip: Chip) -> Tiling:
         if (op := self.definition.op) not in self._tiled:
@@ -165,6 +166,14 @@ class Host:
         )
 
     def _ask(self, subject: str, *request: Any) -> Replies:
+        answers: list[list[int]] = []
+        while questions := (replies := self._run(subject, *request, *answers))["question"]:
+            if len(answers) == _MAX_QUESTIONS:
+                raise InputError(f"{self._folder}: {subject} asks for over {_MAX_QUESTIONS} temporary sizes or tilings")
+            answers.append(host_calls.answer(*questions[0][0]))
+        return replies
+
+    def _run(self, subject: str, *request: Any) -> Replies:
         try:
             done = subprocess.run(
                 [self._program.path], input=_pack(request), capture_output=True, timeout=TIME_LIMIT_S, check=False

@@ -10,6 +10,7 @@
 ASCENDSIM_TYPES
 
 #include "ascendsim/entry.h"
+#include "ascendsim/library.h"
 #include "ascendsim/queues.h"
 #include "ascendsim/system.h"
 

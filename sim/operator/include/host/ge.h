@@ -22,7 +22,9 @@
 #include <unordered_set>
 #include <vector>
 
+#ifndef ASCENDSIM_DTYPES
 #include "ascendsim_codes.h"
+#endif
 
 #define ASCENDSIM_OPERATOR_HOST
 

@@ -64,6 +64,13 @@ uint64_t PackKey(const std::vector<KeyField>& fields, std::vector<uint64_t> valu
 // A request is a run of 64-bit numbers and of texts, each led by its length.
 static int64_t Number() { int64_t value = 0; return fread(&value, sizeof value, 1, stdin), value; }
 static std::string Bytes() { std::string bytes(Number(), 0); return fread(bytes.data(), 1, bytes.size(), stdin), bytes; }
+// The answers to its questions about the library follow the request. At the first that is missing, Python starts it anew.
+std::vector<uint32_t> consult(const std::vector<int64_t>& question) {
+    std::vector<uint32_t> answer(Number());
+    if (answer.empty()) Reply("question", question), _exit(0);
+    for (uint32_t& word : answer) word = Number();
+    return answer;
+}
 static void Read(gert::TensorTable& table) {
     for (int64_t params = Number(); params--;) {
         table.params.push_back({table.tensors.size(), size_t(Number())});
@@ -108,9 +115,10 @@ int main() {
         Reply("tiling", context.key, context.blocks, std::vector(context.workspaces, context.workspaces + context.workspaceCount),
               std::vector(data, data + std::min(context.tiling.size, context.tiling.GetCapacity())));
     } else {
+        for (auto& output : context.outputs.tensors) output.origin = {}, output.origin.known = false;
         status = request == "shapes" ? f.shape(new gert::InferShapeContext) : f.dtype(new gert::InferDataTypeContext);
         for (auto& output : context.outputs.tensors)
-            Reply("output", output.dtype, std::vector(output.origin.dims, output.origin.dims + std::min<size_t>(output.origin.rank, 25)));
+            Reply("output", output.dtype, output.origin.known, std::vector(output.origin.dims, output.origin.dims + std::min<size_t>(output.origin.rank, 25)));
     }
     Reply("status", status);
 }

@@ -1,6 +1,7 @@
 // OpDef and the registration macros. A definition only reports its calls; Python makes sense of them.
 #pragma once
 #include "gert.h"
+#include "tiling_data.h"
 
 #define ASCENDSIM_PASTE_(a, b) a##b
 #define ASCENDSIM_PASTE(a, b) ASCENDSIM_PASTE_(a, b)
@@ -128,27 +129,7 @@ int Define(void (*define)());
 #define DEVICE_IMPL_OP_OPTILING IMPL_OP
 #define ASCENDC_EXTERN_C
 
-// A BEGIN_TILING_DATA_DEF class is laid out exactly as the kernel's struct, which Python generates from it.
-namespace ascendsim {
-// SetDataPtr makes setters write through to another buffer.
-inline struct { char *begin, *end; void* to; } mirror;
-inline void Mirror(void* field) { if (field >= mirror.begin && field < mirror.end) memcpy(mirror.to, mirror.begin, mirror.end - mirror.begin); }
-
-template <class Self> struct TilingDef {
-    size_t GetDataSize() const { return sizeof(Self); }
-    void SetDataPtr(void* to) { mirror = {(char*)this, (char*)this + sizeof(Self), to}; }
-    void SaveToBuffer(void* to, size_t room) const { Reply("struct", __PRETTY_FUNCTION__, sizeof(Self)), memcpy_s(to, room, this, sizeof(Self)); }
-};
-}  // namespace ascendsim
-
-#define BEGIN_TILING_DATA_DEF(Name) \
-    struct alignas(8) Name : ascendsim::TilingDef<Name> { Name() {} explicit Name(void* to) { SetDataPtr(to); }
-#define TILING_DATA_FIELD_DEF(T, name) \
-    T name##_ = {}; void set_##name(T value_) { name##_ = value_, ascendsim::Mirror(this); } T get_##name() const { return name##_; }
-#define TILING_DATA_FIELD_DEF_ARR(T, n, name) \
-    T name##_[n] = {}; void set_##name(const T* items_) { std::copy_n(items_, n, name##_), ascendsim::Mirror(this); } T* get_##name() { return name##_; }
-#define TILING_DATA_FIELD_DEF_STRUCT(T, name) alignas(8) T name;
-#define END_TILING_DATA_DEF };
+inline void ascendsim::Saved(const char* signature, size_t nbytes) { Reply("struct", signature, nbytes); }
 #define REGISTER_TILING_DATA_CLASS(Op, Name) ASCENDSIM_AT_START ascendsim::Define([] { Name data; ascendsim::Reply("class", #Op, #Name, sizeof data); });
 
 // Template arguments are packed into the key from bit 0 up. Python reads them out again for the kernel.
