@@ -6,9 +6,10 @@ import struct
 from array import array
 from collections.abc import Callable, Iterator
 from enum import IntEnum
-from itertools import islice
+from itertools import groupby, islice
 from typing import Any
 
+from ascendsim.models.addresses import WINDOW_BITS
 from ascendsim.models.errors import InputError
 from ascendsim.models.isa.signature import snake_case
 from ascendsim.models.isa.table import ROWS, Form
@@ -180,7 +181,11 @@ class Replay:
             if not ticket:
                 raise NotSetUp
             buffer = None if ticket < 0 else self._tickets[ticket]
-            self._touches.append(Touch(site, op, buffer, element_bytes, list(islice(words, next(words)))))
+            addresses = list(islice(words, next(words)))
+            runs = [addresses]
+            if min(addresses) >> WINDOW_BITS != max(addresses) >> WINDOW_BITS:  # one line, several GM tensors
+                runs = [list(run) for _, run in groupby(sorted(addresses), lambda address: address >> WINDOW_BITS)]
+            self._touches += [Touch(site, op, buffer, element_bytes, run) for run in runs]
 
         return handler
 

@@ -37,7 +37,7 @@ def rewrite(text: str, rename: bool) -> tuple[str, list[Entry]]:
     With `rename`, entries get a prefix, since many are named after a function of the C library.
     """
     code = masked(text)
-    launches = _launch_edits(text, code)
+    launches = _launch_edits(text, code, drop=rename)
     edits = launches + [(word.start(), word.end(), "\n" * word[0].count("\n")) for word in _KEYWORDS.finditer(code)]
     entries: dict[str, Entry] = {}
     for keyword in re.finditer(r"\b__global__\b", code):
@@ -48,7 +48,7 @@ def rewrite(text: str, rename: bool) -> tuple[str, list[Entry]]:
         if declarator is None or close is None:
             continue
         name = declarator[1]
-        if rename and not launches:
+        if rename:
             edits.append((declarator.start(), declarator.start(), "ascendsim_"))
         if body := re.compile(r"\s*\{").match(code, close + 1):
             head = code[max(code.rfind(mark, 0, keyword.start()) for mark in ";{}") + 1 : declarator.start()]
@@ -56,7 +56,7 @@ def rewrite(text: str, rename: bool) -> tuple[str, list[Entry]]:
                 edits.append(
                     (body.end(), body.end(), f'ascendsim::record("TaskType", "{"".join(kind[0].split())}", true);')
                 )
-            prefix = _namespace(code, keyword.start()) + ("ascendsim_" if rename and not launches else "")
+            prefix = _namespace(code, keyword.start()) + ("ascendsim_" if rename else "")
             entries[name] = Entry(name, prefix, _parameters(code[declarator.end() : close]), "template" in head)
     pieces, done = [], 0
     for start, end, replacement in sorted(edits):
@@ -66,7 +66,8 @@ def rewrite(text: str, rename: bool) -> tuple[str, list[Entry]]:
     return "".join([*pieces, text[done:]]), list(entries.values())
 
 
-def _launch_edits(text: str, code: str) -> list[tuple[int, int, str]]:
+def _launch_edits(text: str, code: str, drop: bool) -> list[tuple[int, int, str]]:
+    """With `drop` the host code never runs, and its launches may not even be valid, so they call nothing."""
     edits = []
     for opening in re.finditer(r"<<<", code):
         start, close = _callee_start(code, opening.start()), _chevrons_end(code, opening.end())
@@ -74,6 +75,8 @@ def _launch_edits(text: str, code: str) -> list[tuple[int, int, str]]:
         if close is None or not name or name.endswith("operator"):
             continue
         call = f'ascendsim::chevrons("{name}", [&](auto&... ascendsim_arguments) {{ '
+        if drop:
+            edits.append((start, opening.start(), "\n" * code.count("\n", start, opening.start()) + "[](auto&...) {}"))
         edits += [
             (start, start, call),
             (opening.start(), opening.end(), "(ascendsim_arguments...); }, "),
