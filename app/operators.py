@@ -19,7 +19,7 @@ from ascendsim.sim.ascendc.kernel import load
 from ascendsim.sim.launch import Expected, Launch, Workspace
 from ascendsim.sim.operator.binding import check_known
 from ascendsim.sim.operator.host import TilingRefused, soc_of
-from ascendsim.sim.operator.plan import Plan, arrays_of
+from ascendsim.sim.operator.plan import Argument, Plan, arrays_of
 from ascendsim.sim.operator.planner import open_operator
 from ascendsim.sim.operator.project import is_operator
 from ascendsim.sim.operator.specs import Reader
@@ -33,7 +33,7 @@ _SHAPE_WORDS = 9  # a kernel reports a shape as its rank and up to eight sizes
 class OperatorLaunch(Launch):
     """An operator's kernel with its arguments. `plan` holds the tensors and what the host code decided."""
 
-    def __init__(self, plan: Plan, expect: Mapping[str, Any]) -> None:
+    def __init__(self, plan: Plan, expect: Mapping[str, Any], tolerance: float | None = None) -> None:
         self.plan = plan
         arguments: dict[str, Any] = dict(plan.inputs)
         for name, output in plan.outputs.items():
@@ -52,6 +52,10 @@ class OperatorLaunch(Launch):
             names=list(arguments),
             auto_sync=plan.auto_sync,
         )
+        for name, expected in self.expect.items():
+            # Counts and indices stay exact.
+            if tolerance is not None and _is_inexact(arguments[name.partition("[")[0]]):
+                self.expect[name] = replace(expected, rtol=tolerance, atol=tolerance)
 
 
 def operator_launch(
@@ -62,6 +66,7 @@ def operator_launch(
     *,
     expect: Mapping[str, Any] | None = None,
     reference: Callable[..., Any] | str | None = None,
+    tolerance: float | None = None,
     tiling: Mapping[str, Any] | None = None,
     params: Mapping[str, Any] | None = None,
     hw: ChipSpec = "910b2",
@@ -74,7 +79,10 @@ def operator_launch(
     A tensor is an array, a `.npy` file under `base`, or a spec such as "float16[8,{n}]:0..1"; `params` fills in the
     braces. Outputs that are left out are inferred. `tiling` overrides fields after the tiling function has run.
     `reference`, a function or "file.py:function", computes the expected outputs from the inputs and attributes.
+    `tolerance` replaces the output dtype's default for both the relative and the absolute error.
     """
+    if tolerance is not None and not 0 <= tolerance < float("inf"):
+        raise InputError(f"the tolerance must be a number from 0 up, not {tolerance}")
     chip = load_chip(hw)
     reader = Reader(params or {}, base, seed)
     given = {name: reader.tensors(name, spec, True) for name, spec in (inputs or {}).items() if spec is not None}
@@ -89,7 +97,11 @@ def operator_launch(
     if reference is not None:
         function = user_code.function(reference, base) if isinstance(reference, str) else reference
         expected = _by_output(plan, _call(function, plan, params or {})) | expected
-    return OperatorLaunch(plan, expected)
+    return OperatorLaunch(plan, expected, tolerance)
+
+
+def _is_inexact(argument: Argument) -> bool:
+    return all(array.dtype.kind not in "iub" for array in arrays_of(argument))
 
 
 def _read_expected(reader: Reader, name: str, values: Any) -> Any:

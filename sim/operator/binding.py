@@ -158,7 +158,7 @@ def _shapes(host: Host, chip: Chip, node: Node, wanted: Specs) -> dict[str, list
             if shape is not None and min(shape, default=0) >= 0:
                 shapes[param.name].append(shape)
             elif not param.optional:
-                cause = "has no shape inference" if shape is None else f"infers only the shape {list(shape)}"
+                cause = "infers no shape" if shape is None else f"infers only the shape {list(shape)}"
                 hint = f"give it, as in --output '{param.name}=[8,256]'"
                 raise InputError(f"{host.definition.op} {cause} for '{param.name}'; {hint}{host.left_out()}")
     return shapes

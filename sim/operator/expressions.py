@@ -52,6 +52,8 @@ def evaluate(text: str, names: Mapping[str, Any]) -> Any:
         return value(ast.parse(text.strip(), mode="eval").body)
     except InputError:
         raise
+    except ZeroDivisionError:
+        raise InputError(f"'{text[:80]}' divides by zero") from None
     except (SyntaxError, TypeError, ValueError, ArithmeticError, RecursionError):
         allowed = f"numbers, names, + - * / // % and {', '.join(_FUNCTIONS)}"
         raise InputError(f"cannot work out '{text[:80]}'; use {allowed}") from None

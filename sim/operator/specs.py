@@ -20,6 +20,7 @@ MAX_TENSOR_BYTES = 4 << 30
 MAX_RANK = 25
 
 _SPEC = re.compile(r"(?P<dtype>\w+)?\s*(?:\[(?P<shape>[^\]]*)\])?\s*(?::(?P<values>.+))?", re.DOTALL)
+_CHUNK = 1 << 20
 _DEFAULT_RANGES = {"f": (-1, 1), "i": (-100, 100), "u": (0, 100), "b": (0, 1)}
 
 
@@ -166,5 +167,8 @@ def values(text: str | None, dtype: DType, shape: tuple[int, ...], rng: np.rando
     low, high = ends
     if dtype.kind in "iub":
         return np.asarray(rng.integers(low, high, shape, dtype, endpoint=True))
-    real = rng.uniform(low, high, shape)
-    return np.asarray(real + 1j * rng.uniform(low, high, shape) if dtype.kind == "c" else real).astype(dtype)
+    array = np.empty(shape, dtype)
+    reals = array.reshape(-1).view(np.float32 if dtype.kind == "c" else dtype)
+    for at in range(0, reals.size, _CHUNK):  # they are drawn as float64, which is up to four times the size
+        reals[at : at + _CHUNK] = rng.uniform(low, high, min(_CHUNK, reals.size - at))
+    return array

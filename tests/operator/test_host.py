@@ -127,7 +127,7 @@ def test_reading_values_without_declaring_it_is_noted(plan):
         ("Bump", {"x": "int32[1]"}, {"by": 6}, "6 is not a declared value of template argument 2"),
         ("Bump", {"x": "int32[1]"}, {"by": 3, "tiling": {"n": 200}}, "tiling field n: 200 does not fit int8"),
         ("Bump", {"x": "int32[1]"}, {"by": 3, "tiling": {"shar": 1}}, "no field 'shar'; did you mean 'share'?"),
-        ("Gather", GATHER, {}, "Gather has no shape inference for 'y'; give it, as in --output 'y=[8,256]'"),
+        ("Gather", GATHER, {}, "Gather infers no shape for 'y'; give it, as in --output 'y=[8,256]'"),
         ("Gather", GATHER, {"key": 12, "outputs": {"y": "[2]"}}, "no branch for tiling key 12, only for 10, 11"),
         ("Count", {"a": "int32[2]", "b": "int32[3]"}, {}, "shapes [2] and [3] do not broadcast"),
     ],

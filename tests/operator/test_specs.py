@@ -51,7 +51,7 @@ def test_files_load_as_native_row_major_arrays(read, tmp_path, array):
         ("int8[1e6,1e6]", "larger than the limit of 4 GiB"),
         ("int8[{n}]", "'n' has no value"),
         ("int8[{open('f')}]", "cannot work out"),
-        ("int8[{1//0}]", "cannot work out"),
+        ("int8[{1//0}]", "divides by zero"),
         ("int8[3]:1,2", "2 values do not fill the shape"),
         ("int8[3]:0..300", "300 does not fit int8"),
         ("half[3]:1e6", "1000000 does not fit float16"),

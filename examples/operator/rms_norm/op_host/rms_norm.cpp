@@ -25,7 +25,7 @@ static ge::graphStatus Tile(gert::TilingContext* context)
     const int64_t buffers = (static_cast<int64_t>(ubBytes) - 3 * CeilAlign<int64_t>(columns * 4, 32)) / (2 * rowBytes);
     OP_CHECK_IF(buffers < 1, OP_LOGE(context, "a row of %ld does not fit in UB", columns), return ge::GRAPH_FAILED);
 
-    RmsNormTiling* tiling = context->GetTilingData<RmsNormTiling>();
+    RmsNormTilingData* tiling = context->GetTilingData<RmsNormTilingData>();
     tiling->rows = rows;
     tiling->columns = columns;
     tiling->rowsPerCore = CeilDiv<int64_t>(rows, chip.GetCoreNumAiv());

@@ -18,7 +18,7 @@ template <bool HAS_GAMMA>
 __global__ __aicore__ void rms_norm(GM_ADDR x, GM_ADDR gamma, GM_ADDR y, GM_ADDR workspace, GM_ADDR tiling)
 {
     using T = DTYPE_X;
-    REGISTER_TILING_DEFAULT(RmsNormTiling);
+    REGISTER_TILING_DEFAULT(RmsNormTilingData);
     GET_TILING_DATA(t, tiling);
     const uint32_t n = t.columns;
     const DataCopyExtParams oneRow{1, static_cast<uint32_t>(n * sizeof(T)), 0, 0, 0};

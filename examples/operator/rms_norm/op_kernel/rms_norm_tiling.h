@@ -4,7 +4,7 @@
 
 #include "ascendc/host_api/tiling/template_argument.h"
 
-struct RmsNormTiling {
+struct RmsNormTilingData {
     uint32_t rows;
     uint32_t columns;
     uint32_t rowsPerCore;

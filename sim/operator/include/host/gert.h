@@ -10,19 +10,20 @@ struct Shape {
     Shape() = default;
     Shape(std::initializer_list<int64_t> sizes) { for (int64_t size : sizes) AppendDim(size); }
     size_t GetDimNum() const { return rank; }
-    void SetDimNum(size_t n) { rank = n; }
+    void SetDimNum(size_t n) { rank = n, known = true; }
     int64_t GetDim(size_t axis) const { return axis < kMaxDimNum ? dims[axis] : kInvalidDimValue; }
-    void SetDim(size_t axis, int64_t size) { if (axis < kMaxDimNum) dims[axis] = size, rank = std::max(rank, axis + 1); }
+    void SetDim(size_t axis, int64_t size) { if (axis < kMaxDimNum) dims[axis] = size, SetDimNum(std::max(rank, axis + 1)); }
     Shape& AppendDim(int64_t size) { return SetDim(rank, size), *this; }
     int64_t GetShapeSize() const { return std::accumulate(dims, dims + rank, int64_t(1), std::multiplies()); }
     bool IsScalar() const { return rank == 0; }
-    void SetScalar() { rank = 0; }
+    void SetScalar() { SetDimNum(0); }
     int64_t& operator[](size_t axis) { return dims[axis]; }
     const int64_t& operator[](size_t axis) const { return dims[axis]; }
     bool operator==(const Shape& other) const { return std::equal(dims, dims + rank, other.dims, other.dims + other.rank); }
     bool operator!=(const Shape& other) const { return !(*this == other); }
     size_t rank = 0;
     int64_t dims[kMaxDimNum] = {};
+    bool known = true;  // false for an output that inference has left alone
 };
 
 struct StorageShape {
@@ -152,7 +153,7 @@ using ComputeNodeInfo = ExtendedKernelContext;
 struct InferShapeContext : ExtendedKernelContext {
     static Shape* ShapeOf(Tensor* tensor) { return tensor ? &tensor->origin : nullptr; }
     ASCENDSIM_INPUT_GETTERS(Shape, (const Shape*)ShapeOf)
-    Shape* GetOutputShape(size_t at) const { return ascendsim::Reply("shaped", at), ShapeOf(outputs.At(at)); }
+    Shape* GetOutputShape(size_t at) const { return ShapeOf(outputs.At(at)); }
 };
 
 struct InferDataTypeContext : ExtendedKernelContext {
