@@ -15,7 +15,7 @@ from ascendsim.reports.critical_path import CriticalPath, critical_path
 from ascendsim.result import Result
 from ascendsim.sim.arguments import same_bytes
 from ascendsim.sim.launch import Options
-from ascendsim.sim.run import paused_gc
+from ascendsim.sim.run import seldom_collecting
 from ascendsim.targets import BUILT_IN, PYTHON_FILE, Target
 
 if TYPE_CHECKING:
@@ -71,7 +71,7 @@ def explain(result: Result, rerun: Callable[[Advice], Advice] | None = None) -> 
         raise InputError("a saved run does not hold its program; run the kernel again to explain it")
     advice = []
     if result.ok and result.run.completed:
-        with paused_gc():
+        with seldom_collecting():
             trial = Trial(result.run)
             advice = [one for idea in IDEAS for one in idea(trial)]
     if rerun:

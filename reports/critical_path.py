@@ -57,8 +57,11 @@ def critical_path(run: Run) -> CriticalPath:
     syncing = ~working & ~issuing & (events[:-1] >= trace.op.size)
     op, pipe = trace.op[rows], trace.pipe[rows]
     on_data = trace.column("touches_data")[op]
+    # A block's first call follows its start-up, which has no event of its own.
+    first_calls = events[np.isin(events, np.flatnonzero((np.diff(trace.block, prepend=-1) > 0) & (trace.pipe != S)))]
+    first_cycles = trace.column("issue_cycles")[trace.op[first_calls]].sum()
     cycles = {
-        "issue": spent[issuing | (working & (pipe == S) & ~on_data)].sum(),
+        "issue": spent[issuing | (working & (pipe == S) & ~on_data)].sum() + first_cycles,
         "scalar": spent[working & (pipe == S) & on_data].sum(),
         "sync": spent[syncing].sum(),
     }

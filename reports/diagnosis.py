@@ -13,7 +13,7 @@ from ascendsim.reports.text import bar, clipped, table
 if TYPE_CHECKING:
     from ascendsim.reports.advice.ideas import Advice
 
-WORTHWHILE = 0.03  # a smaller gain is within the model's error
+WORTHWHILE = 0.025  # a smaller gain is within the model's error
 _BUSIEST_LINES, _WAITING_LINES = 6, 4
 _WIDTH = 110
 

@@ -28,7 +28,9 @@ _DAMAGE = (ValueError, TypeError, LookupError, EOFError, AttributeError, zipfile
 
 def output_files(run: Run) -> dict[str, str]:
     """The file name of each output tensor."""
-    return {name: re.sub(r"[^\w\[\]-]", "_", name) + ".npy" for name in run.outputs}
+    return {
+        name: re.sub(r'[\0-\x1f/\\:*?"<>|%]', lambda odd: f"%{ord(odd[0]):02X}", name) + ".npy" for name in run.outputs
+    }
 
 
 def write_run(path: Path, run: Run, sources: Sources, files: list[str]) -> None:

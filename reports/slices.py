@@ -175,9 +175,9 @@ def gm_gbps(run: Run, edges: Array) -> tuple[Array, Array]:
 
 
 ACTIVITIES = (
-    Look("copying", "#9db8e8"),
+    Look("copying", "#c3d4f2"),
     Look("computing", "#f4bd7f"),
-    Look("both", "#2b3f73"),
+    Look("both", "#6c8fd6"),
     Look("idle", "#f1f3f7"),
 )
 

@@ -29,7 +29,9 @@ def text_at(sources: Sources, location: Location) -> str:
 
 
 def short(location: Location) -> str:
-    return f"{Path(location.file).name}:{location.line}" if location.file else "(no line)"
+    path = Path(location.file)
+    name = "cell" if path.parent.name.startswith("ipykernel_") else path.name  # Jupyter names a cell by its hash
+    return f"{name}:{location.line}" if location.file else "(no line)"
 
 
 def site_locations(run: Run) -> list[Location]:

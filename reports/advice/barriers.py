@@ -9,8 +9,9 @@ from typing import NamedTuple
 from ascendsim.models.addresses import FIRST_WINDOW, MAX_ALLOCATION_BYTES, WINDOW_BITS, window_address
 from ascendsim.models.instruction import BARRIER, BARRIER_ALL, CROSS_SET, CROSS_WAIT
 from ascendsim.models.program import Program
-from ascendsim.reports.advice.dataflow import distinct
+from ascendsim.reports.advice.dataflow import distinct, gm_accesses
 from ascendsim.reports.sources import site_locations
+from ascendsim.reports.summary import cores_used
 from ascendsim.sim.arena import Arena
 from ascendsim.sim.core import Core
 from ascendsim.sim.findings import Finding
@@ -32,10 +33,9 @@ def judge_barriers(run: Run) -> Verdict:
     verdict = Verdict([], {}, run.program)
     if not (lines := _barrier_lines(run)):
         return verdict
-    checker = _Checker(run)
-    _, before = checker.without([])
+    _, before = recheck(run, [])
     for line in lines:
-        program, races = checker.without([*verdict.removable, line])
+        program, races = recheck(run, [*verdict.removable, line])
         if _count(races) > _count(before):
             known = Counter({tuple(race.locations): race.count for race in before})
             verdict.needed[line] = max(races, key=lambda race: race.count - known[tuple(race.locations)])
@@ -63,37 +63,29 @@ def _barrier_lines(run: Run) -> list[Location]:
     return list(dict.fromkeys(locations[site] for _, site in ranked if site and site not in other_sites))[:_MAX_LINES]
 
 
-class _Checker:
-    """Issues a recorded program again, through auto-sync and the checks, without computing anything."""
+def recheck(run: Run, without: list[Location]) -> tuple[Program, list[Finding]]:
+    """The program issued again through auto-sync and the checks, less the barriers of these lines; and its races."""
+    dropped = {site for site, location in enumerate(site_locations(run)) if location in without}
+    # Nothing is computed, so an access whose place depends on the data counts as touching all that it might.
+    inert = {one: replace(one, compute=None, exact=None, faults=()) for one in distinct(run.program)}
 
-    def __init__(self, run: Run) -> None:
-        self._run = run
-        # With no data, an access whose place depends on the data counts as touching all that it might.
-        self._inert = {one: replace(one, compute=None, exact=None, faults=()) for one in distinct(run.program)}
-        self._extents: Counter[int] = Counter()
-        for block in run.program:
-            for instruction, address in zip(block.instructions, block.operands, strict=True):
-                if instruction.gm:
-                    end, window = address + instruction.gm_end - window_address(address), address >> WINDOW_BITS
-                    self._extents[window] = max(self._extents[window], end)
+    def issue_again(core: Core) -> Iterator[None]:
+        block = run.program[core.block]
+        for instruction, site, operand in zip(block.instructions, block.sites, block.operands, strict=True):
+            if site not in dropped or instruction.kind not in (BARRIER, BARRIER_ALL) or instruction.inserted:
+                core.issue(inert[instruction], site, operand)
+            while instruction.kind in (CROSS_SET, CROSS_WAIT) and not core.settle():
+                yield
 
-    def without(self, lines: list[Location]) -> tuple[Program, list[Finding]]:
-        run = self._run
-        dropped = {site for site, location in enumerate(site_locations(run)) if location in lines}
-
-        def issue_again(core: Core) -> Iterator[None]:
-            block = run.program[core.block]
-            for instruction, site, operand in zip(block.instructions, block.sites, block.operands, strict=True):
-                if site not in dropped or instruction.kind not in (BARRIER, BARRIER_ALL) or instruction.inserted:
-                    core.issue(self._inert[instruction], site, operand)
-                while instruction.kind in (CROSS_SET, CROSS_WAIT) and not core.settle():
-                    yield
-
-        with closing(Arena(min(run.block_dim, run.chip.vector_cores), shared=False)) as arena:
-            for window in range(FIRST_WINDOW, max(run.tensor_names, default=0) + 1):
-                arena.allocate(run.tensor_names.get(window, ""), min(self._extents[window], MAX_ALLOCATION_BYTES))
-            machine = Machine(run.chip, arena, run.sites, run.block_dim, run.auto_sync, True, True)
-            machine.execute(issue_again)
-            machine.find_gm_races()
-        findings = machine.findings.finish(machine.program, run.sites)
-        return machine.program, [finding for finding in findings if finding.kind == "race"]
+    extents: Counter[int] = Counter()
+    for _, instruction, address in gm_accesses(run.program):
+        window, end = address >> WINDOW_BITS, address + instruction.gm_end - window_address(address)
+        extents[window] = max(extents[window], end)
+    with closing(Arena(cores_used(run), shared=False)) as arena:
+        for window in range(FIRST_WINDOW, max(run.tensor_names, default=0) + 1):
+            arena.allocate(run.tensor_names.get(window, ""), min(extents[window], MAX_ALLOCATION_BYTES))
+        machine = Machine(run.chip, arena, run.sites, run.block_dim, run.auto_sync, with_values=True, with_checks=True)
+        machine.execute(issue_again)
+        machine.find_gm_races()
+    findings = machine.findings.finish(machine.program, run.sites)
+    return machine.program, [finding for finding in findings if finding.kind == "race"]

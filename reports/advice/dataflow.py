@@ -1,7 +1,7 @@
 """A block's syncs, made anew from what its instructions read and write."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from ascendsim.models.addresses import WINDOW_BITS
@@ -33,6 +33,14 @@ def distinct(program: Program) -> list[Instruction]:
     return list(dict.fromkeys(instruction for block in program for instruction in dict.fromkeys(block.instructions)))
 
 
+def gm_accesses(program: Program) -> Iterator[tuple[int, Instruction, int]]:
+    """The block, instruction and address of each."""
+    for number, block in enumerate(program):
+        for instruction, address in zip(block.instructions, block.operands, strict=True):
+            if instruction.gm:
+                yield number, instruction, address
+
+
 def flag_call(program: Program) -> str:
     """The kind of call that the kernel makes its flags with, so that new ones cost what its own do."""
     calls = Counter(one.call for one in distinct(program) if one.kind == SET and not one.inserted)
@@ -48,10 +56,8 @@ def ordered_by_ub_alone(program: Program) -> bool:
     if meets_other_cores(program):
         return False
     windows: dict[int, list[tuple[int, int, bool, int]]] = defaultdict(list)
-    for number, block in enumerate(program):
-        for instruction, address in zip(block.instructions, block.operands, strict=True):
-            if instruction.gm:
-                windows[address >> WINDOW_BITS].append((address, instruction.gm_end, instruction.stores, number))
+    for number, instruction, address in gm_accesses(program):
+        windows[address >> WINDOW_BITS].append((address, instruction.gm_end, instruction.stores, number))
     for accesses in windows.values():
         if len({stores for _, _, stores, _ in accesses}) == 1:
             continue

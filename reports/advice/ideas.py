@@ -196,8 +196,8 @@ def _halved(body: list[dataflow.Step], resizer: Resizer) -> tuple[list[dataflow.
 def fewer_barriers(trial: Trial) -> Iterator[Advice]:
     removable, needed, program = judge_barriers(trial.run)
     if removable:
-        title = "Remove this barrier" if len(removable) == 1 else f"Remove these {len(removable)} barriers"
-        how = f"The checker finds no race without {'it' if len(removable) == 1 else 'them'}, on these inputs."
+        title = f"Remove the barrier{'s' * (len(removable) > 1)} at {', '.join(map(short, sorted(removable)))}"
+        how = f"The checker finds no race without {'them' if removable[1:] else 'it'}, on these inputs."
         yield Advice("barriers", title, how, trial.timed(program), sorted(removable))
     for location, race in needed.items():
         rivals = " and ".join(map(short, race.locations[:2]))
@@ -236,12 +236,11 @@ def looser_flags(trial: Trial) -> Iterator[Advice]:
 def bypass_l2(trial: Trial) -> Iterator[Advice]:
     loaded: dict[int, list[tuple[int, int]]] = defaultdict(list)
     stored = set()
-    for block in trial.program:
-        for one, address in zip(block.instructions, block.operands, strict=True):
-            if one.stores:
-                stored.add(address >> WINDOW_BITS)
-            elif one.kind == COPY and one.buffers and not one.bypass_l2:
-                loaded[address >> WINDOW_BITS].append((address, one.gm_end))
+    for _, one, address in dataflow.gm_accesses(trial.program):
+        if one.stores:
+            stored.add(address >> WINDOW_BITS)
+        elif one.kind == COPY and one.buffers and not one.bypass_l2:
+            loaded[address >> WINDOW_BITS].append((address, one.gm_end))
     read_once = [window for window, loads in loaded.items() if window not in stored and len(set(loads)) == len(loads)]
     if not read_once:
         return

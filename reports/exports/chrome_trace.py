@@ -6,6 +6,7 @@ ids are made of digits, since Perfetto reads them as numbers.
 """
 
 import json
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -30,9 +31,11 @@ _LANES = {
 }
 _NAMES_IN_FLAGS = {"S": "SCALAR", "V": "VEC"}
 _THROUGHPUT_STEPS = 500
-_CHUNK_ROWS = 20_000
-# Stand-ins for the numbers in a template. JSON writes them as escapes that no file name or call name can hold.
-_START, _END, _WIDTH, _ID = (f"\0{number}" for number in range(4))
+_CHUNK_ROWS = 2000
+_DECIMALS = np.array([f".{ns:03}" for ns in range(1000)], object)
+# Stand-ins for what varies from row to row. JSON writes them as escapes that no file name or call name can hold.
+_START, _END, _WIDTH, _ID, _UNIT = (f"\0{column}" for column in range(5))
+_GAP, _MAX_GAPS = re.compile(r'"\\u0000(\d)"'), 9
 
 
 def write_chrome_trace(path: Path, run: Run) -> None:
@@ -81,30 +84,33 @@ def _slice_events(run: Run) -> Iterator[str]:
     ids, has_arrow = np.arange(1, lanes.row.size + 1), np.zeros(lanes.row.size, bool)
     ids[waits] = ids[sets]
     has_arrow[waits] = has_arrow[sets] = end_ns[sets] <= end_ns[waits]
-    numbers = np.column_stack([start_ns, end_ns, end_ns - start_ns, ids])
 
     shape = len(trace.ops) or 1, len(stacks), 2
     keys = np.ravel_multi_index((trace.op[lanes.row], trace.site[lanes.row], has_arrow), shape)
     keys, kinds = np.unique(keys, return_inverse=True)
-    made = [
-        _template(trace.ops[op], stacks[site], arrow)
-        for op, site, arrow in zip(*np.unravel_index(keys, shape), strict=True)
-    ]
-    templates = np.array([template for template, _ in made], object)
-    # For each kind of row, the column of `numbers` that each gap takes; -1 past its last gap.
-    gaps = np.full((len(made), max((len(order) for _, order in made), default=0)), -1)
-    for kind, (_, order) in enumerate(made):
-        gaps[kind, : len(order)] = order
+    # A template is text and gaps in turn. Shorter ones are padded with empty text, and with gaps that stay empty.
+    texts, gaps = np.full((keys.size, _MAX_GAPS + 1), "", object), np.full((keys.size, _MAX_GAPS), -1)
+    for kind, (op, site, arrow) in enumerate(zip(*np.unravel_index(keys, shape), strict=True)):
+        pieces = _GAP.split("".join(",\n" + _dump(event) for event in _events(trace.ops[op], stacks[site], arrow)))
+        texts[kind, : len(pieces[::2])], gaps[kind, : len(pieces[1::2])] = pieces[::2], pieces[1::2]
 
     for lane, part in lane_slices(lanes.lane).items():
         for first in range(part.start, part.stop, _CHUNK_ROWS):
             chunk = slice(first, min(first + _CHUNK_ROWS, part.stop))
-            wanted = gaps[kinds[chunk]]
-            values, is_time = np.take_along_axis(numbers[chunk], wanted, axis=1)[wanted >= 0], wanted[wanted >= 0] < 3
-            parts = np.column_stack([np.where(is_time, values // 1000, values), values % 1000])
-            filling = parts[np.column_stack([np.ones_like(is_time), is_time])]
-            text = "".join(templates[kinds[chunk]]) % tuple(filling.tolist())
-            yield text.replace("\1", _unit(lane // len(PIPES)))
+            start, end = start_ns[chunk], end_ns[chunk]
+            fillings = np.full((start.size, 6), "", object)
+            fillings[:, :3] = _microseconds(np.column_stack([start, end, end - start]))
+            fillings[:, 3] = [f'"{number}"' for number in ids[chunk].tolist()]
+            fillings[:, 4] = f'"{_unit(lane // len(PIPES))}"'
+            rows = np.empty((start.size, 2 * _MAX_GAPS + 1), object)
+            rows[:, ::2], rows[:, 1::2] = texts[kinds[chunk]], np.take_along_axis(fillings, gaps[kinds[chunk]], axis=1)
+            yield "".join(rows.ravel().tolist())
+
+
+def _microseconds(ns: Array) -> Array:
+    wholes, positions = np.unique(ns // 1000, return_inverse=True)
+    words: Array = wholes.astype(str).astype(object)[positions] + _DECIMALS[ns % 1000]
+    return words
 
 
 def _whole_nanoseconds(run: Run, lanes: Lanes, sets: Array, waits: Array) -> tuple[Array, Array]:
@@ -122,18 +128,9 @@ def _whole_nanoseconds(run: Run, lanes: Lanes, sets: Array, waits: Array) -> tup
     return start, end
 
 
-def _template(op: Op, stack: Stack, has_arrow: bool) -> tuple[str, list[int]]:
-    """The events of one row with gaps for its numbers, and which number goes in each gap."""
-    text = "".join(",\n" + _dump(event) for event in _events(op, stack, has_arrow)).replace("%", "%%")
-    first, *rest = text.split('"\\u0000')
-    order = [int(piece[0]) for piece in rest]
-    filled = [('"%d"' if number == 3 else "%d.%03d") + piece[2:] for number, piece in zip(order, rest, strict=True)]
-    return (first + "".join(filled)).replace('"pid":""', '"pid":"\1"'), order
-
-
 def _events(op: Op, stack: Stack, has_arrow: bool) -> list[dict[str, Any]]:
     lane, _, colour = _LANES[Pipe(op.pipe)]
-    place = {"pid": "", "tid": lane}
+    place = {"pid": _UNIT, "tid": lane}
     args = {"code": "\n".join(map(str, stack))}
     if op.kind not in ("set", "wait"):
         args["detail"] = f"UB_ADDR:{op.buffer_address}," if op.buffer_address >= 0 else ""

@@ -43,8 +43,10 @@ function addSlices(layers, first, end, core, y, top) {
   const pixel = (view.to - view.from) / 1100;
   for (let at = first; at < end; at++) {
     const one = data.kinds[kind[at]], bars = layers.bars[one.look];
-    bars.base.push(start[at]);
-    bars.x.push(Math.max(width[at] - Math.min(pixel, width[at] / 5), pixel));
+    // Cut to the window, since the hover text stands at a bar's end.
+    const left = Math.max(start[at], view.from), seen = Math.min(start[at] + width[at], view.to) - left;
+    bars.base.push(left);
+    bars.x.push(Math.max(seen - Math.min(pixel, seen / 5), pixel));
     bars.y.push(y);
     bars.hovertext.push(hoverText(at, core));
     bars.customdata.push(one.anchor);
