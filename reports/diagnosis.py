@@ -50,31 +50,35 @@ def lines_text(costs: Sequence[LineCost], path: CriticalPath) -> str:
     return "Hottest lines (calls, busy and waiting are means over cores)\n" + table(rows, "<<>>>><")
 
 
-def sorted_out(advice: Sequence["Advice"], summary: Summary) -> tuple[list[tuple["Advice", float]], str, list[str]]:
-    """The advice that helps, with its gains; a heading for the rest; and a sentence on each of the rest."""
-    gains = [(one, one.gain(summary.task_us)) for one in advice]
-    helps = [(one, gain) for one, gain in gains if gain is not None and gain >= WORTHWHILE]
-    rest = [f"{one.title}: {_outcome(one, gain)}" for one, gain in gains if gain is None or gain < WORTHWHILE]
+def sorted_out(
+    advice: Sequence["Advice"], summary: Summary
+) -> tuple[list[tuple["Advice", float]], dict[str, list[str]]]:
+    """The advice that helps, with its gains; and a sentence on each of the rest, under headings."""
+    gains = [(one, gain) for one in advice if (gain := one.gain(summary.task_us)) is not None]
     bound = {"launch": "the launch cost", "sync": "waiting"}.get(summary.bound, RESOURCE_NAMES[summary.busiest])
-    return helps, f"What would not help (bound by {bound})", rest
+    rest = {
+        f"What would not help (bound by {bound})": [
+            f"{one.title}: {_outcome(gain)}" for one, gain in gains if gain < WORTHWHILE
+        ],
+        "What could not be tried": [f"{one.title}. {one.how}" for one in advice if one.task_us is None],
+    }
+    return [pair for pair in gains if pair[1] >= WORTHWHILE], {heading: some for heading, some in rest.items() if some}
 
 
-def _outcome(advice: "Advice", gain: float | None) -> str:
-    if gain is None:
-        return advice.how[0].lower() + advice.how[1:]
+def _outcome(gain: float) -> str:
     if abs(gain) < 0.0005:
         return "would change nothing."
     return f"would save {gain:.1%}." if gain > 0 else f"would cost {-gain:.1%} more."
 
 
 def advice_text(advice: Sequence["Advice"], summary: Summary, sources: Sources) -> str:
-    helps, heading, rest = sorted_out(advice, summary)
+    helps, rest = sorted_out(advice, summary)
     lines = ["What would help (each change simulated on its own)" if helps else "No change that was tried would help."]
     indent = " " * 9
     for one, gain in helps:
         lines.append(f"  {gain:5.1%}  {one.title}: {summary.task_us:,.2f} -> {one.task_us:,.2f} us")
         lines += textwrap.wrap(one.how, _WIDTH, initial_indent=indent, subsequent_indent=indent, break_on_hyphens=False)
         lines += [f"{indent}{short(at)}  {clipped(text_at(sources, at))}" for at in one.locations]
-    if rest:
-        lines += ["", heading, *(f"  {sentence}" for sentence in rest)]
+    for heading, sentences in rest.items():
+        lines += ["", heading, *(f"  {sentence}" for sentence in sentences)]
     return "\n".join(lines)

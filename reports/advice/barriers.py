@@ -7,9 +7,9 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from ascendsim.models.addresses import FIRST_WINDOW, MAX_ALLOCATION_BYTES, WINDOW_BITS, window_address
-from ascendsim.models.instruction import BARRIER, BARRIER_ALL, CROSS_SET, CROSS_WAIT
+from ascendsim.models.instruction import BARRIER, BARRIER_ALL, CROSS_WAIT
 from ascendsim.models.program import Program
-from ascendsim.reports.advice.dataflow import distinct, gm_accesses
+from ascendsim.reports.advice.dataflow import distinct, gm_accesses, uses_raw_pointers
 from ascendsim.reports.sources import site_locations
 from ascendsim.reports.summary import cores_used
 from ascendsim.sim.arena import Arena
@@ -31,7 +31,7 @@ class Verdict(NamedTuple):
 def judge_barriers(run: Run) -> Verdict:
     """One barrier may be spare only while another stays, so each is judged with the earlier removals made."""
     verdict = Verdict([], {}, run.program)
-    if not (lines := _barrier_lines(run)):
+    if uses_raw_pointers(run.program) or not (lines := _barrier_lines(run)):
         return verdict
     _, before = recheck(run, [])
     for line in lines:
@@ -67,15 +67,17 @@ def recheck(run: Run, without: list[Location]) -> tuple[Program, list[Finding]]:
     """The program issued again through auto-sync and the checks, less the barriers of these lines; and its races."""
     dropped = {site for site, location in enumerate(site_locations(run)) if location in without}
     # Nothing is computed, so an access whose place depends on the data counts as touching all that it might.
-    inert = {one: replace(one, compute=None, exact=None, faults=()) for one in distinct(run.program)}
+    inert = {one: replace(one, compute=None, exact=None, audit=None, faults=()) for one in distinct(run.program)}
+    unfinished = set(range(run.block_dim))
 
-    def issue_again(core: Core) -> Iterator[None]:
+    def issue_again(core: Core) -> Iterator[bool]:
         block = run.program[core.block]
         for instruction, site, operand in zip(block.instructions, block.sites, block.operands, strict=True):
             if site not in dropped or instruction.kind not in (BARRIER, BARRIER_ALL) or instruction.inserted:
                 core.issue(inert[instruction], site, operand)
-            while instruction.kind in (CROSS_SET, CROSS_WAIT) and not core.settle():
-                yield
+            while instruction.kind == CROSS_WAIT and not core.settle():
+                yield True
+        unfinished.remove(core.block)
 
     extents: Counter[int] = Counter()
     for _, instruction, address in gm_accesses(run.program):
@@ -87,5 +89,6 @@ def recheck(run: Run, without: list[Location]) -> tuple[Program, list[Finding]]:
         machine = Machine(run.chip, arena, run.sites, run.block_dim, run.auto_sync, with_values=True, with_checks=True)
         machine.execute(issue_again)
         machine.find_gm_races()
+    assert not unfinished  # a barrier only ever delays, so a run that completed does so without it too
     findings = machine.findings.finish(machine.program, run.sites)
     return machine.program, [finding for finding in findings if finding.kind == "race"]

@@ -51,9 +51,14 @@ def meets_other_cores(program: Program) -> bool:
     return any(instruction.kind in (CROSS_SET, CROSS_WAIT) for instruction in distinct(program))
 
 
+def uses_raw_pointers(program: Program) -> bool:
+    """Their accesses are not recorded, so nobody can tell which syncs they need."""
+    return any(instruction.op == "GetPhyAddr" for instruction in distinct(program))
+
+
 def ordered_by_ub_alone(program: Program) -> bool:
     """Whether no data passes through GM: a tensor that is both read and written is only updated in place."""
-    if meets_other_cores(program):
+    if meets_other_cores(program) or uses_raw_pointers(program):
         return False
     windows: dict[int, list[tuple[int, int, bool, int]]] = defaultdict(list)
     for number, instruction, address in gm_accesses(program):

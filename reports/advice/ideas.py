@@ -18,7 +18,7 @@ from ascendsim.models.timing.engine import simulate
 from ascendsim.reports.advice import dataflow
 from ascendsim.reports.advice.barriers import judge_barriers
 from ascendsim.reports.advice.loop import Loop, find_loop
-from ascendsim.reports.advice.tiles import Resizer, scales
+from ascendsim.reports.advice.tiles import Resizer
 from ascendsim.reports.sources import short, site_locations
 from ascendsim.reports.text import size
 from ascendsim.sim.run import Run
@@ -74,18 +74,26 @@ def vector_for_scalar(trial: Trial) -> Iterator[Advice]:
     def is_loop(one: Instruction, _: Any = None) -> bool:
         return one.pipe == S and one.kind == WORK and bool(one.reads or one.writes) and one.calls >= _MIN_LOOP_ELEMENTS
 
+    def scatters(one: Instruction) -> bool:
+        """As a histogram does. The vector unit has no such instruction."""
+        return any(len(footprint.runs) > 1 or footprint.nbytes < one.calls for footprint in one.writes)
+
     @functools.cache
     def as_vector(accesses: tuple[Instruction, ...]) -> list[Instruction]:
+        if any(map(scatters, accesses)):
+            return list(accesses)
+        replaced.update(accesses)
         footprints = [footprint for one in accesses for footprint in (*one.reads, *one.writes)]
         cost = "binary" if all(footprint.is_contiguous for footprint in footprints) else "gather"
         repeats = ceil_div(max(one.nbytes for one in accesses), REPEAT_BYTES)
         passes = max(sum(bool(one.reads) for one in accesses) - 1, 1)
-        work = (Work(cost, accesses[0].nbytes * 8 // accesses[0].calls, repeats),) * passes
+        work = (Work(cost, max(one.nbytes * 8 // one.calls for one in accesses) or 8, repeats),) * passes
         # The flags around the loop were made for the scalar unit, so it stays in step with its stand-in.
         return [*internal_sync(S, V), Instruction("Vector", int(V), WORK, work=work), *internal_sync(V, S)]
 
     if not any(map(is_loop, trial.instructions)):
         return
+    replaced: set[Instruction] = set()
     program = [BlockProgram() for _ in trial.program]
     for block, changed in zip(trial.program, program, strict=True):
         for looping, group in groupby(
@@ -94,9 +102,10 @@ def vector_for_scalar(trial: Trial) -> Iterator[Advice]:
             pairs = [(one, None) for one in as_vector(tuple(one for one, _ in group))] if looping else group
             for instruction, operand in pairs:
                 changed.append(instruction, 0, operand)
-    how = "GetValue and SetValue handle one element at a time. The gain is for one vector pass for each source."
+    how = "The gain assumes that the elements do not depend on each other, and that a simple pass combines two sources."
     title = "Replace the scalar loop with vector instructions"
-    yield Advice("vectorise", title, how, trial.timed(program), trial.lines_of(is_loop))
+    if replaced:
+        yield Advice("vectorise", title, how, trial.timed(program), trial.lines_of(lambda one, _: one in replaced))
 
 
 def more_cores(trial: Trial) -> Iterator[Advice]:
@@ -104,8 +113,9 @@ def more_cores(trial: Trial) -> Iterator[Advice]:
     if blocks > cores and not dataflow.meets_other_cores(trial.program):
         program = [BlockProgram() for _ in range(cores)]
         for number, block in enumerate(trial.program):
-            for row in (*zip(block.instructions, block.sites, block.operands, strict=True), (barrier(ALL), 0)):
-                program[number % cores].append(*row)
+            program[number % cores].instructions += [*block.instructions, barrier(ALL)]
+            program[number % cores].sites += [*block.sites, 0]
+            program[number % cores].operands += [*block.operands, None]
         how = f"Each of the {blocks:,} blocks pays for its start-up. Launch one for each core, and loop inside it."
         yield Advice("blocks", f"Launch {cores} blocks", how, trial.timed(program), settings={"block_dim": cores})
     elif blocks < cores and loop and loop.independent:
@@ -128,7 +138,7 @@ def larger_tiles(trial: Trial) -> Iterator[Advice]:
     if loop.ub_bytes(2) > trial.chip.ub_bytes:
         yield Advice("tiles", title, f"Twice the size would need {size(loop.ub_bytes(2))} of UB.", None)
         return
-    tiles, resizer, factor, times = loop.all_tiles(), Resizer(), 2, {}
+    tiles, resizer, factor, times = loop.all_tiles(), Resizer(trial.instructions), 2, {}
     while loop.ub_bytes(factor) <= trial.chip.ub_bytes and len(grouped := resizer.grouped(tiles, 2)) < len(tiles):
         times[factor] = trial.timed(loop.dealt(grouped, len(trial.program)))
         tiles, factor = grouped, factor * 2
@@ -156,12 +166,13 @@ def more_buffers(trial: Trial) -> Iterator[Advice]:
     if buffers > 2 or len(loop.tiles[loop.longest]) <= buffers:
         return
     title = "Use double buffering" if buffers == 1 else "Use four buffers instead of two"
+    resizer = Resizer(trial.instructions)
     halved = loop.ub_bytes(1, doubled) > trial.chip.ub_bytes
-    if halved and not (loop.independent and all(map(scales, trial.instructions))):
+    if halved and not (loop.independent and resizer.is_elementwise):
         yield Advice("buffers", title, f"It would need {size(loop.ub_bytes(1, doubled))} of UB.", None)
         return
 
-    resizer, call = Resizer(), dataflow.flag_call(trial.program)
+    call = dataflow.flag_call(trial.program)
     moved = functools.cache(lambda blocks: blocks & ~doubled | (blocks & doubled) << UB_BACKING_BYTES // BLOCK_BYTES)
 
     def rebuilt(block: BlockProgram, tiles: list[list[int]]) -> BlockProgram:

@@ -142,7 +142,8 @@ def _body(shapes: list[tuple[int, int]]) -> list[tuple[int, int]]:
     for at, shape in enumerate(shapes):
         if shape[0] == MTE2:
             loads.setdefault(shape, []).append(at)
-    best, covered = [], 0
+    best: list[tuple[int, int]] = []
+    covered = 0
     for first, *later in loads.values():
         for end in later[:_MAX_LOADS_OF_A_TENSOR]:
             body = shapes[first:end]

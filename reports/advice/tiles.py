@@ -1,21 +1,22 @@
 """Tiles of another size: neighbours joined into one, or one cut in half. The instructions made here only get timed."""
 
 import functools
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from ascendsim.models.footprint import BLOCK_BYTES, Footprint, align_up, ceil_div
 from ascendsim.models.instruction import COPY, Instruction
 from ascendsim.reports.advice.loop import Issued, Tile
 
-# The vector unit does these once for each row or list, so that a longer tile needs more calls and not longer ones.
-_BY_ROW = ("reduce", "sort")
+_BY_ROW = ("reduce", "sort", "merge")  # how the cost classes of such work begin
 
 
 class Resizer:
     """Makes each distinct instruction once, as the timing pass expects."""
 
-    def __init__(self) -> None:
+    def __init__(self, instructions: Iterable[Instruction]) -> None:
+        # Otherwise a tile is a row or a list. Several can be copied at once, but each needs its own vector calls.
+        self.is_elementwise = not any(map(_works_by_row, instructions))
         self._joined = functools.cache(_joined)
         self.halves = functools.cache(_halves)
 
@@ -34,18 +35,17 @@ class Resizer:
 
     def _join(self, first: list[Issued], second: list[Issued]) -> list[Issued]:
         (a, a_operand), (b, b_operand) = first[-1], second[0]
-        joined = self._joined(a, b, b_operand - a_operand if a.gm else 0)
+        joined = self._joined(a, b, b_operand - a_operand if a.gm else 0) if a.gm or self.is_elementwise else None
         return [*first[:-1], (joined, a_operand), *second[1:]] if joined else first + second
 
 
-def scales(instruction: Instruction) -> bool:
-    """Whether it takes a tile of any length in one call."""
-    by_row = any(work.cost.startswith(_BY_ROW) for work in instruction.work)
-    return not by_row and (instruction.kind == COPY or not instruction.gm)
+def _works_by_row(instruction: Instruction) -> bool:
+    reads_a_scalar = not instruction.pipe and bool(instruction.reads) and instruction.calls == 1
+    return reads_a_scalar or any(work.cost.startswith(_BY_ROW) for work in instruction.work)
 
 
 def _joined(a: Instruction, b: Instruction, distance: int) -> Instruction | None:
-    if not (scales(a) and scales(b)):
+    if a.gm and a.kind != COPY:
         return None
     if a.gm and b.gm:
         nbytes, other_nbytes = a.gm.runs[0][1], b.gm.runs[0][1]
