@@ -32,6 +32,7 @@ _OPERATOR_FIELDS = ("inputs", "outputs", "attrs", "expect", "reference", "tiling
 _TAKERS = {
     "defines": ("-D", PROGRAM, LAUNCH_FILE),
     "include_dirs": ("-I", PROGRAM, LAUNCH_FILE),
+    "value_tolerance": ("--tolerance", OPERATOR),
     "argv": ("arguments after --", PROGRAM),
     **{name: (f"--{name.removesuffix('s')}", OPERATOR) for name in _OPERATOR_FIELDS},
 }
@@ -54,6 +55,7 @@ class Target:
     reference: str | Callable[..., Any] | None = None
     tiling: Mapping[str, Any] = field(default_factory=dict)
     op: str | None = None
+    value_tolerance: float | None = None
 
     def __post_init__(self) -> None:
         kind = self.kind
@@ -115,6 +117,7 @@ class Target:
             from ascendsim.operators import operator_launch
 
             given = {name: getattr(self, name) for name in _OPERATOR_FIELDS}
+            given["tolerance"] = self.value_tolerance
             yield operator_launch(self.path, **given, params=params, hw=chip, base=self.base)
         elif kind == PROGRAM:
             raise InputError(f"{self} is a whole program, and this needs a single launch; `ascendsim init` writes one")

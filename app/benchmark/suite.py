@@ -39,6 +39,7 @@ class Case:
     reference: str | None = None
     tiling: dict[str, Any] = field(default_factory=dict)
     op: str | None = None
+    value_tolerance: float | None = within(0, 1000, default=None)
 
     def runnable(self, folder: Path) -> tuple[Target, Options]:
         """Paths start at `folder`, the suite's own."""

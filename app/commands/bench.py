@@ -28,13 +28,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def main(args: argparse.Namespace) -> int:
     from ascendsim.benchmark.gate import bench
-    from ascendsim.models import documents, files
+    from ascendsim.models import files
 
-    tolerance = None
-    if args.tolerance is not None:
-        tolerance = documents.build(float, args.tolerance.removesuffix("%"), "command line", "--tolerance")
-        if tolerance < 0:
-            raise InputError("command line: '--tolerance' cannot be negative")
+    tolerance = (
+        None if args.tolerance is None else options.not_negative("--tolerance", args.tolerance.removesuffix("%"))
+    )
     for flag, path in (("--markdown", args.markdown), ("--junit", args.junit)):
         if path and (path.is_dir() or path.suffix.lower() in (".yaml", ".yml")):
             raise InputError(f"{flag} {path}: a report must not replace a folder, a suite or a baseline")

@@ -41,6 +41,7 @@ def add_target(parser: argparse.ArgumentParser) -> None:
     _repeated(operator, "--attr", about="set an attribute")
     _repeated(operator, "--expect", form="NAME=FILE", about="the .npy file that an output should match")
     operator.add_argument("--reference", metavar="FILE:FUNCTION", help="a Python function that gives the outputs")
+    operator.add_argument("--tolerance", metavar="FLOAT", help="the relative and absolute error allowed in outputs")
     _repeated(operator, "--tiling", form="FIELD=VALUE", about="override a field that the tiling function chose")
     operator.add_argument("--op", metavar="NAME", help="which operator, when the folder defines several")
 
@@ -75,6 +76,7 @@ def target(args: argparse.Namespace) -> "Target":
         reference=args.reference,
         tiling=pairs("--tiling", args.tiling),
         op=args.op,
+        value_tolerance=None if args.tolerance is None else not_negative("--tolerance", args.tolerance),
     )
 
 
@@ -109,6 +111,14 @@ def positive(kind: type, flag: str, text: str) -> Any:
     value: Any = build(kind, text, "command line", flag)
     if value <= 0:
         raise InputError(f"command line: '{flag}' must be above 0, not {text}")
+    return value
+
+
+def not_negative(flag: str, text: str) -> float:
+    from ascendsim.models.documents import build
+
+    if (value := build(float, text, "command line", flag)) < 0:
+        raise InputError(f"command line: '{flag}' cannot be negative")
     return value
 
 

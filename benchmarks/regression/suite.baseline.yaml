@@ -42,25 +42,25 @@ cases:
       'launch_blocking.py: total = yield zs.deque()': {pipe: mte3, calls: 8.0, busy_us: 0.087, wait_us: 1.649}
       'launch_blocking.py: core.data_copy(z[at:], total, TILE)': {pipe: mte3, calls: 8.0, busy_us: 1.13}
   csrot:
-    task_us: 7.606
+    task_us: 7.607
     bound: mte2
     blocks: 8
     copy_hidden_percent: 43
-    busy_us: {scalar: 2.234, mte2: 4.484, vector: 2.217, mte3: 2.997}
+    busy_us: {scalar: 2.234, mte2: 4.485, vector: 2.217, mte3: 2.996}
     lines:
-      'csrot.py: yield core.wait_flag(MTE3, MTE2, side)': {pipe: mte2, calls: 7.0, busy_us: 0.004, wait_us: 0.258}
-      'csrot.py: core.data_copy_pad(old_x, x[at:], exact, DataCopyPadExtParams())': {pipe: mte2, calls: 7.0, busy_us: 2.952}
-      'csrot.py: core.data_copy_pad(old_y, y[at:], exact, DataCopyPadExtParams())': {pipe: mte2, calls: 7.0, busy_us: 1.694}
+      'csrot.py: yield core.wait_flag(MTE3, MTE2, side)': {pipe: mte2, calls: 7.0, busy_us: 0.004, wait_us: 0.257}
+      'csrot.py: core.data_copy_pad(old_x, x[at:], exact, DataCopyPadExtParams())': {pipe: mte2, calls: 7.0, busy_us: 2.953}
+      'csrot.py: core.data_copy_pad(old_y, y[at:], exact, DataCopyPadExtParams())': {pipe: mte2, calls: 7.0, busy_us: 1.695}
       'csrot.py: yield core.wait_flag(MTE2, V, 0)': {pipe: vector, calls: 7.0, busy_us: 0.004, wait_us: 1.725}
       'csrot.py: core.muls(new_x, old_x, cos, LANES, repeats, UnaryRepeatParams())': {pipe: vector, calls: 7.0, busy_us: 0.449}
       'csrot.py: core.muls(new_y, old_x, -sin, LANES, repeats, UnaryRepeatParams())': {pipe: vector, calls: 7.0, busy_us: 0.411}
-      'csrot.py: yield core.wait_flag(MTE2, V, 1)': {pipe: vector, calls: 7.0, busy_us: 0.004, wait_us: 0.829}
+      'csrot.py: yield core.wait_flag(MTE2, V, 1)': {pipe: vector, calls: 7.0, busy_us: 0.004, wait_us: 0.83}
       'csrot.py: core.axpy(new_x, old_y, sin, repeats * LANES)': {pipe: vector, calls: 7.0, busy_us: 0.776}
       'csrot.py: core.axpy(new_y, old_y, cos, repeats * LANES)': {pipe: vector, calls: 7.0, busy_us: 0.737}
-      'csrot.py: yield core.wait_flag(V, MTE3, side)': {pipe: mte3, calls: 7.0, busy_us: 0.004, wait_us: 2.071}
-      'csrot.py: core.data_copy_pad(x[at:], new_x, exact)': {pipe: mte3, calls: 7.0, busy_us: 1.901}
+      'csrot.py: yield core.wait_flag(V, MTE3, side)': {pipe: mte3, calls: 7.0, busy_us: 0.004, wait_us: 2.074}
+      'csrot.py: core.data_copy_pad(x[at:], new_x, exact)': {pipe: mte3, calls: 7.0, busy_us: 1.9}
       'csrot.py: core.data_copy_pad(y[at:], new_y, exact)': {pipe: mte3, calls: 7.0, busy_us: 1.259}
-      'csrot.py: yield core.wait_flag(MTE3, MTE2, 0)': {pipe: mte2, calls: 1.0, busy_us: 0.001, wait_us: 0.307}
+      'csrot.py: yield core.wait_flag(MTE3, MTE2, 0)': {pipe: mte2, calls: 1.0, busy_us: 0.001, wait_us: 0.308}
       'csrot.py: yield core.wait_flag(MTE3, MTE2, 1)': {pipe: mte2, calls: 1.0, busy_us: 0.001, wait_us: 0.065}
   sswap:
     task_us: 4.16
@@ -71,7 +71,7 @@ cases:
       'sswap.py: def sswap(core: KernelCore, x: GlobalTensor, y: GlobalTensor, n: int, tile: int) -> Steps:': {pipe: scalar, calls: 3.0, busy_us: 0.022, wait_us: 0.759}
       'sswap.py: xs = core.queue_bind(VECIN, VECOUT, buffers=1, nbytes=tile * 4)': {pipe: scalar, calls: 1.0, busy_us: 0.012, buffers: 1}
       'sswap.py: ys = core.queue_bind(VECIN, VECOUT, buffers=1, nbytes=tile * 4)': {pipe: scalar, calls: 1.0, busy_us: 0.012, buffers: 1}
-      'sswap.py: core.data_copy(a, x[at:], whole)': {pipe: mte2, calls: 1.0, busy_us: 0.313}
+      'sswap.py: core.data_copy(a, x[at:], whole)': {pipe: mte2, calls: 1.0, busy_us: 0.312}
       'sswap.py: core.data_copy(b, y[at:], whole)': {pipe: mte2, calls: 1.0, busy_us: 0.08}
       'sswap.py: a = yield xs.deque()': {pipe: mte3, calls: 1.0, busy_us: 0.011, wait_us: 0.346}
       'sswap.py: core.data_copy(y[at:], a, whole)': {pipe: mte3, calls: 1.0, busy_us: 0.187}
@@ -94,14 +94,14 @@ cases:
       'pack_v2.py: core.set_values(pairs[1:], odds, stride=2)': {pipe: scalar, calls: 1.0, busy_us: 3.306}
       'pack_v2.py: core.data_copy_pad(z[2 * at :], pairs, DataCopyExtParams(1, 2 * count * 4))': {pipe: mte3, calls: 1.0, busy_us: 0.193, wait_us: 0.004}
   bitwise_and:
-    task_us: 5.299
+    task_us: 5.291
     bound: launch
     blocks: 48
-    busy_us: {scalar: 1.948, mte2: 1.051, vector: 0.112, mte3: 0.259}
+    busy_us: {scalar: 1.948, mte2: 1.048, vector: 0.112, mte3: 0.259}
     findings: {'note out-of-bounds at bitwise_and.py: core.data_copy(a, x[at:], count)': 1, 'note out-of-bounds at bitwise_and.py: core.data_copy(b, y[at:], count)': 1, 'note out-of-bounds at bitwise_and.py: core.data_copy(z[at:], both, count)': 1}
     lines:
       'bitwise_and.py: def bitwise_and(core: KernelCore, x: GlobalTensor, y: GlobalTensor, z: GlobalTensor, tilin': {pipe: scalar, calls: 4.0, busy_us: 0.033, wait_us: 1.316}
-      'bitwise_and.py: blocks, tile = core.get_tiling_data(tiling).item()': {pipe: mte2, calls: 2.0, busy_us: 0.365, wait_us: 0.36}
+      'bitwise_and.py: blocks, tile = core.get_tiling_data(tiling).item()': {pipe: mte2, calls: 2.0, busy_us: 0.363, wait_us: 0.357}
       'bitwise_and.py: xs, ys, zs = [core.queue(position, buffers=2, nbytes=tile * 4) for position in (VECIN, VEC': {pipe: scalar, calls: 3.0, busy_us: 0.07, buffers: 2}
       'bitwise_and.py: core.data_copy(a, x[at:], count)': {pipe: mte2, calls: 1.0, busy_us: 0.471}
       'bitwise_and.py: core.data_copy(b, y[at:], count)': {pipe: mte2, calls: 1.0, busy_us: 0.234}
@@ -114,9 +114,9 @@ cases:
     bound: gm
     blocks: 48
     copy_hidden_percent: 10
-    busy_us: {scalar: 2.602, mte2: 2.327, vector: 0.303, mte3: 0.957}
+    busy_us: {scalar: 2.602, mte2: 2.327, vector: 0.303, mte3: 1.469}
     lines:
-      'add.py: def add(': {pipe: scalar, calls: 7.0, busy_us: 0.066, wait_us: 1.987}
+      'add.py: def add(': {pipe: scalar, calls: 7.0, busy_us: 0.066, wait_us: 2.04}
       'add.py: xs = core.queue(VECIN, buffers, tile * dtype.itemsize)': {pipe: scalar, calls: 1.0, busy_us: 0.023, buffers: 2}
       'add.py: ys = core.queue(VECIN, buffers, tile * dtype.itemsize)': {pipe: scalar, calls: 1.0, busy_us: 0.023, buffers: 2}
       'add.py: zs = core.queue(VECOUT, buffers, tile * dtype.itemsize)': {pipe: scalar, calls: 1.0, busy_us: 0.023, buffers: 2}
@@ -133,8 +133,8 @@ cases:
       'add.py: yield zs.enque(c)': {pipe: vector, calls: 5.33, busy_us: 0.058}
       'add.py: yield xs.free_tensor(a)': {pipe: vector, calls: 5.33, busy_us: 0.058}
       'add.py: yield ys.free_tensor(b)': {pipe: vector, calls: 5.33, busy_us: 0.058}
-      'add.py: c = yield zs.deque()': {pipe: mte3, calls: 5.33, busy_us: 0.058, wait_us: 1.518}
-      'add.py: core.data_copy(z[at:], c, count)': {pipe: mte3, calls: 5.33, busy_us: 0.986}
+      'add.py: c = yield zs.deque()': {pipe: mte3, calls: 5.33, busy_us: 0.058, wait_us: 1.032}
+      'add.py: core.data_copy(z[at:], c, count)': {pipe: mte3, calls: 5.33, busy_us: 1.499}
       'add.py: yield zs.free_tensor(c)': {pipe: mte3, calls: 5.33, busy_us: 0.058}
   add-one-buffer:
     task_us: 27.922

@@ -102,6 +102,9 @@ def test_an_operator_is_swept_and_benched_by_shape(cli, compiler, examples, writ
     assert refused["status"] == "refused"
     assert "a row of 100000 does not fit in UB" in refused["reason"]
 
+    ones = ("run", folder, "--input", "x=float32[1,8]:1", "--expect", "y=float32[1,8]:1.01")
+    assert (cli(*ones).status, cli(*ones, "--tolerance", "0.02").status) == (1, 0)
+
     write(
         "suite.yaml",
         f"cases:\n  norm:\n    target: {folder}\n    params: {{n: 33}}\n    inputs:\n      x: {given[1][2:]}",
