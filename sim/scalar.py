@@ -11,6 +11,7 @@ from ascendsim.models.isa.call import Call, Modes
 from ascendsim.models.isa.operands import Operand
 from ascendsim.models.pipes import ALL, MTE2, S
 from ascendsim.models.tensors import Buffer, LocalTensor
+from ascendsim.sim.data_cache import DataCache
 
 if TYPE_CHECKING:
     from ascendsim.sim.core import Core
@@ -34,13 +35,16 @@ class Touch(NamedTuple):
 class ScalarUnit:
     def __init__(self, machine: "Machine") -> None:
         self._chip, self._known = machine.chip, machine.scalar_instructions
-        self._cached_lines: dict[int, None] = {}  # oldest first
+        self._polling_sites = machine.polling_sites
+        self.cache: DataCache[None] = DataCache(machine.chip)
 
     def lower(self, touches: Sequence[Touch]) -> Iterator[tuple[Instruction, int, int | None]]:
         """Each touch's instruction, site and operand."""
         for touch in _in_effect_order(touches) if len(touches) > 1 else touches:
             footprint, count = _footprint(touch), len(touch.addresses)
             operand = None
+            if touch.op == _UNCACHED_READ:  # its purpose is to see other cores' writes, even if it sees one at once
+                self._polling_sites.add(touch.site)
             if touch.buffer is None:
                 if touch.op not in (_UNCACHED_READ, _UNCACHED_WRITE) and (misses := self._misses(footprint)):
                     yield scalar_call("DataCacheMiss", "gm_miss", misses), touch.site, None
@@ -61,17 +65,6 @@ class ScalarUnit:
         operands = [Operand.of(tensor, (footprint,), alignment=1)]
         Call(touch.op, Modes(), self._chip).emit(instruction, () if writes else operands, operands if writes else ())
         return instruction
-
-    def _misses(self, footprint: Footprint) -> int:
-        line_bytes, cached = self._chip.scalar.cache_line_bytes, self._cached_lines
-        misses = 0
-        for number in footprint.lines(line_bytes):
-            if number not in cached:
-                misses += 1
-                cached[number] = None
-                if len(cached) * line_bytes > self._chip.scalar.cache_bytes:
-                    del cached[next(iter(cached))]
-        return misses
 
 
 def _footprint(touch: Touch) -> Footprint:

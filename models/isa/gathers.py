@@ -32,6 +32,10 @@ def copy(call: Call, dst: LocalTensor, src: LocalTensor, params: CopyRepeatParam
     call.check_range("a srcRepeatSize of", params.src_repeat_size, 0, 4095)
     if call.check_dtype(dst.dtype, ANY_16_OR_32_BITS, src.dtype):
         lanes = call.lanes(bits(dst.dtype), **extent)
+        if call.modes.counter_mode:
+            repeats = call.repeats(extent["repeat_time"])
+            is_legal = call.check_range("a total count of", lanes.count * repeats, 0, UB_BACKING_BYTES)
+            lanes = Lanes.long(lanes.count, repeats * is_legal, lanes.width)
         target, source = operands(lanes, [_as_bits(dst), _as_bits(src)], params)
         stream(call, lanes, target, [source], lambda _, values: values)
 
@@ -191,13 +195,12 @@ def keep(
         and (isinstance(pattern, LocalTensor) or call.check_range("the pattern", pattern, 1, len(_PATTERNS)))
     ):
         return
-    # A long repeat is just a wide one.
-    lanes = Lanes.masked((1 << count) - 1, repeats, max(count, width))
+    lanes = Lanes.long(count, repeats, width)
     source = lanes.operand(src, params.src0_block_stride, params.src0_repeat_stride)
     details: dict[str, Any] = {}
     if isinstance(pattern, LocalTensor):
         nbytes = ceil_div(count, 8)
-        rows = Lanes.masked((1 << nbytes) - 1, repeats, max(nbytes, BLOCK_BYTES))
+        rows = Lanes.long(nbytes, repeats, BLOCK_BYTES)
         choices = rows.operand(pattern.reinterpret_cast(np.uint8), 1, params.src1_repeat_stride).unstreamed()
         reads, most = [source, choices], min(lanes.count, dst.size)
 

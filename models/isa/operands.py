@@ -87,6 +87,11 @@ class Lanes(NamedTuple):
         mask &= (1 << width) - 1
         return cls(repeats if mask else 0, width, mask, mask)
 
+    @classmethod
+    def long(cls, count: int, repeats: int, width: int) -> "Lanes":
+        """For the few instructions in which counter mode gives the length of each repeat, however long."""
+        return cls.masked((1 << count) - 1, repeats, max(count, width))
+
     @property
     def element_bits(self) -> int:
         return REPEAT_BYTES * 8 // self.width

@@ -20,9 +20,6 @@ _sets("SetMaskNorm set_mask_norm", counter_mode=False)
 _sets("SetMaskCount set_mask_count", counter_mode=True)
 _sets("ResetMask", mask=FULL_MASK)
 _sets("SetAtomicNone DisableDmaAtomic set_atomic_none", atomic=None)
-_sets("set_atomic_add", atomic="add")
-_sets("set_atomic_max", atomic="max")
-_sets("set_atomic_min", atomic="min")
 for _dtype in ATOMIC_DTYPES.split():
     _sets(f"set_atomic_{_dtype.replace('int', 's').replace('float', 'f')}", atomic_dtype=_dtype)
 _sets("InitSocState", **Modes()._asdict())
@@ -31,15 +28,14 @@ _sets("InitSocState", **Modes()._asdict())
 _MASK_TEMPLATE = "<dtype Dtype, MaskMode mode=MaskMode::NORMAL>"
 
 
-@define("SetVectorMask", f"{_MASK_TEMPLATE}(int32_t length)")
+@define("SetVectorMask set_vector_mask", f"{_MASK_TEMPLATE}(int32_t length)")
 def _set_mask_length(call: Call, length: int, dtype: Any, mode: int) -> None:
     """It is `mode`, and not the core's own mode, that says whether this is a count or a number of bits."""
     lanes = min(max(int(length), 0), 128)
     call.modes = call.modes._replace(mask=int(length) if mode == MaskMode.COUNTER else (1 << lanes) - 1)
 
 
-@define("SetVectorMask", f"{_MASK_TEMPLATE}(uint64_t high, uint64_t low)")
-@define("set_vector_mask", "(uint64_t high, uint64_t low)")
+@define("SetVectorMask", f"{_MASK_TEMPLATE}(uint64_t high, uint64_t low)", "(uint64_t high, uint64_t low)")
 def _set_mask_words(call: Call, high: int, low: int, **_: Any) -> None:
     call.set_mask((low, high), 128)
 
@@ -59,16 +55,15 @@ def _get_saturation(call: Call, mode: int) -> None:
     call.answer = lambda _: enabled
 
 
-def _atomic(name: str, operation: str | None) -> None:
-    @define(name, "<dtype Dtype>()", dtypes=ATOMIC_DTYPES)
-    def build(call: Call, dtype: Any) -> None:
-        if call.check_dtype(as_dtype(dtype)):
-            call.modes = call.modes._replace(
-                atomic=operation or call.modes.atomic, atomic_dtype=name_of(as_dtype(dtype))
-            )
+def _atomic(names: str, operation: str | None) -> None:
+    @define(names, "<dtype Dtype>()", *["()"] * bool(operation), dtypes=ATOMIC_DTYPES)
+    def build(call: Call, dtype: Any = None) -> None:
+        dtype = as_dtype(call.modes.atomic_dtype if dtype is None else dtype)
+        if call.check_dtype(dtype):
+            call.modes = call.modes._replace(atomic=operation or call.modes.atomic, atomic_dtype=name_of(dtype))
 
 
-_atomic("SetAtomicAdd", "add")
-_atomic("SetAtomicMax", "max")
-_atomic("SetAtomicMin", "min")
+_atomic("SetAtomicAdd set_atomic_add", "add")
+_atomic("SetAtomicMax set_atomic_max", "max")
+_atomic("SetAtomicMin set_atomic_min", "min")
 _atomic("SetAtomicType", None)

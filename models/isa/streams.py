@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from ascendsim.models.dtypes import Array, DType, name_of
+from ascendsim.models.dtypes import Array, DType, bits, name_of
+from ascendsim.models.footprint import REPEAT_BYTES, ceil_div
 from ascendsim.models.isa.call import Call
 from ascendsim.models.isa.operands import Lanes, Operand
 from ascendsim.models.tensors import LocalTensor
@@ -58,7 +59,9 @@ def stream(
             part.store(ub, meaning(scalar, *[source.load(ub) for source in parts]))
 
     repeats = list(zip(*(_by_repeat(lanes, one) for one in (target, *sources)), strict=True)) if any(is_chained) else ()
-    call.vector(compute_in_turn if repeats else compute, sources, [target], cost, lanes.element_bits, lanes.repeats)
+    element_bits = max(bits(operand.tensor.dtype) for operand in (target, *sources))
+    passes = lanes.repeats * ceil_div(lanes.width * element_bits, 8 * REPEAT_BYTES)
+    call.vector(compute_in_turn if repeats else compute, sources, [target], cost, element_bits, passes)
 
 
 def check_block_stride(call: Call, lanes: Lanes, target: Operand) -> None:

@@ -9,6 +9,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
+import numpy as np
+
 from ascendsim.models.isa.signature import Parameter, Signature, snake_case
 from ascendsim.models.isa.types import TYPES
 from ascendsim.models.tensors import GlobalTensor, LocalTensor
@@ -106,8 +108,10 @@ def _fits(parameter: Parameter, value: object) -> bool:
         return isinstance(value, TYPES[base])
     if base in ("Local", "Ub", "Global", "Gm"):
         return isinstance(value, LocalTensor if base in ("Local", "Ub") else GlobalTensor)
-    if base in ("Bits", "List"):
+    if base in ("Bits", "List", "TransDataParams"):
         return isinstance(value, tuple)
+    if base == "dtype":
+        return isinstance(value, str | type | np.dtype)
     if base.startswith(("int", "uint")):
         return isinstance(value, numbers.Integral)
     return not isinstance(value, LocalTensor | GlobalTensor | tuple)

@@ -7,7 +7,8 @@ _REASONS = {
     "SetHF32TransMode SetMMLayoutTransform SetMMRowMajor SetMMColumnMajor SetAippFunctions",
     "is an instruction of other Ascend chips, and the 910B lacks it": "Neg Subs Divs Ands Ors Prelu Mull AbsSub ExpSub "
     "MulsCast Truncate Interleave DeInterleave Scatter VectorPadding RpSort16 MrgSort4 ProposalConcat ProposalExtract",
-    "is not modelled": "BilinearInterpolation SetCtrlSpr GetCtrlSpr GetProgramCounter CheckLocalMemoryIA "
+    "is not modelled": "SoftmaxFlash GroupNorm BatchNorm "
+    "BilinearInterpolation SetCtrlSpr GetCtrlSpr GetProgramCounter CheckLocalMemoryIA "
     "SetStoreAtomicConfig GetStoreAtomicConfig",
 }
 # By name, the rest of the sentence that refuses it.

@@ -66,8 +66,10 @@ def _on_demand() -> list[tuple[set[str], str]]:
 
 
 def _scoped(name: str, text: str) -> str:
-    """The compiler's own intrinsics, in lower case, are global."""
-    return text if name[0].islower() or name.endswith("_t") else f"namespace AscendC {{ {text} }} "
+    """The compiler's own types, and its intrinsics, in lower case, are global."""
+    if name.endswith("_t"):
+        return text
+    return f"namespace AscendC {{ {text} }} " + f"using AscendC::{name}; " * name[0].islower()
 
 
 def _enumeration(name: str, kind: type[IntEnum]) -> str:

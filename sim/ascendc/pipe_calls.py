@@ -98,6 +98,7 @@ class PipeCalls:
         return buffer.address, buffer.nbytes
 
     def expose(self, core: Core, site: int, buffer: Buffer) -> int:
+        core.issue(scalar_call("GetPhyAddr", "flag", 0), site)  # free, but tells reports that accesses may be unseen
         core.settle()
         if core.effects and core.effects.checks:
             core.effects.checks.unwritten.expose(buffer)
@@ -109,6 +110,9 @@ class PipeCalls:
         allocation = core.machine.arena.find(address)
         offset = address - allocation.address if allocation else -1
         return max(min(nbytes, allocation.data.size - offset), 0) if allocation and offset >= 0 else 0
+
+    def poll(self, core: Core, site: int) -> None:
+        """The round trip is all: it lets another core run, if this one is spinning."""
 
     def print(self, core: Core, site: int) -> None:
         core.issue(scalar_call("printf"), site)

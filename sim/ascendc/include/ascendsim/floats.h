@@ -55,5 +55,7 @@ template <typename T> constexpr Word bits_of = std::is_same_v<T, Int4> ? 4 : 8 *
 }  // namespace ascendsim
 
 using half = ascendsim::Float16<10>;
+using float16_t = half;
+using float32_t = float;
 using bfloat16_t = ascendsim::Float16<7>;
 namespace AscendC { using int4b_t = ascendsim::Int4; }

@@ -44,7 +44,11 @@ inline void SetSysWorkSpacePtr(uint8_t* workspace) { g_sysWorkspaceReserved = wo
 namespace AscendC {
 using ::GetSysWorkSpacePtr, ::TrapUnless;
 
-template <typename T> T ReadGmByPassDCache(T* address) { return *(T*)ascendsim::touch("ReadGmByPassDCache", {-1}, int64_t(address), sizeof(T)); }
+template <typename T> T ReadGmByPassDCache(T* address)
+{
+    ascendsim::ask("Poll");
+    return *(T*)ascendsim::touch("ReadGmByPassDCache", {-1}, int64_t(address), sizeof(T));
+}
 template <typename T> void WriteGmByPassDCache(T* address, T value) { *(T*)ascendsim::touch("WriteGmByPassDCache", {-1}, int64_t(address), sizeof(T)) = value; }
 
 inline void Trap() { TrapUnless(false, "Trap()"); }
