@@ -1,7 +1,8 @@
 """The exact bytes that an instruction touches."""
 
 import functools
-from collections.abc import Iterable
+import itertools
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -19,6 +20,12 @@ def ceil_div(value: int, divisor: int) -> int:
 
 def align_up(value: int, multiple: int = BLOCK_BYTES) -> int:
     return ceil_div(value, multiple) * multiple
+
+
+def ranges(firsts: Array, counts: Array) -> Array:
+    """`count` consecutive numbers from each first, all in one array."""
+    numbers: Array = np.arange(counts.sum()) + np.repeat(firsts - (np.cumsum(counts) - counts), counts)
+    return numbers
 
 
 class Footprint(NamedTuple):
@@ -67,18 +74,18 @@ class Footprint(NamedTuple):
         """The start and end of every run."""
         if self.is_contiguous:
             return np.array([self.start]), np.array([self.end])
-        offsets, lengths = np.array(self.runs).T
+        offsets, lengths = np.fromiter(itertools.chain.from_iterable(self.runs), np.int64).reshape(-1, 2).T
         starts = (self.address + self.pitch * np.arange(self.repeats))[:, None] + offsets
         return starts.ravel(), (starts + lengths).ravel()
 
-    def lines(self, line_bytes: int) -> Iterable[int]:
+    def lines(self, line_bytes: int) -> Sequence[int]:
         """The numbers of the cache lines that are touched, in order."""
         if self.is_contiguous:
             return range(self.start // line_bytes, ceil_div(self.end, line_bytes))
-        pairs = zip(*(edge.tolist() for edge in self.intervals()), strict=True)
-        return dict.fromkeys(
-            line for start, end in pairs for line in range(start // line_bytes, ceil_div(end, line_bytes))
-        )
+        starts, ends = self.intervals()
+        firsts = starts // line_bytes
+        lines: list[int] = np.unique(ranges(firsts, -(-ends // line_bytes) - firsts)).tolist()
+        return lines
 
     def selector(self) -> slice | Array:
         """Selects these bytes from an array of bytes."""

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from ascendsim.models.addresses import WINDOW_BITS
 from ascendsim.models.dtypes import Array
-from ascendsim.models.instruction import COPY, CROSS_WAIT, WORKING, Instruction
+from ascendsim.models.instruction import CACHE_FLUSH, COPY, CROSS_WAIT, WORKING, Instruction
 from ascendsim.models.isa.call import Modes, Plan, lower
 from ascendsim.models.isa.table import Form
 from ascendsim.models.tensors import Buffer
@@ -71,6 +71,8 @@ class Core:
                 self.machine.arena.stale.add(operand >> WINDOW_BITS)
         elif kind == CROSS_WAIT:
             self.at_cross_wait = True
+        elif kind == CACHE_FLUSH:
+            self._scalar.cache.invalidate(None if instruction.flag_code else operand)
         elif auto_sync:
             auto_sync.observe(instruction)
         program.instructions.append(instruction)

@@ -46,7 +46,9 @@ class ScalarUnit:
             if touch.op == _UNCACHED_READ:  # its purpose is to see other cores' writes, even if it sees one at once
                 self._polling_sites.add(touch.site)
             if touch.buffer is None:
-                if touch.op not in (_UNCACHED_READ, _UNCACHED_WRITE) and (misses := self._misses(footprint)):
+                is_cached = touch.op not in (_UNCACHED_READ, _UNCACHED_WRITE)
+                lines = list(footprint.lines(self.cache.line_bytes)) if is_cached else []
+                if misses := len(lines) - len(self.cache.fetch(lines, None)):
                     yield scalar_call("DataCacheMiss", "gm_miss", misses), touch.site, None
                 operand, footprint = footprint.address, footprint._replace(address=0)
             key = touch.op, touch.buffer, footprint, count
@@ -65,6 +67,10 @@ class ScalarUnit:
         operands = [Operand.of(tensor, (footprint,), alignment=1)]
         Call(touch.op, Modes(), self._chip).emit(instruction, () if writes else operands, operands if writes else ())
         return instruction
+
+    def _misses(self, footprint: Footprint) -> int:
+        lines = footprint.lines(self.cache.line_bytes)
+        return len(lines) - len(self.cache.fetch(lines, None))
 
 
 def _footprint(touch: Touch) -> Footprint:

@@ -44,6 +44,8 @@ Word call_count;
 struct Loop { Word call, ticket, length, addresses[LOOP_LENGTH]; } loops[OPEN_LOOPS];
 Word loop_count;
 struct { Word ticket; Place place; } places[PLACES];
+struct { Word epoch, word; } remembered[64];
+Word epoch = 1;
 struct { Word start, end; } windows[WINDOWS];
 
 template <typename Transfer> void transfer_all(Transfer transfer, int channel, void* data, Word nbytes)
@@ -147,6 +149,7 @@ void serve()
             fiber->context.uc_stack = {fiber->stack, 0, STACK_BYTES};
             makecontext(&fiber->context, run_block, 0);
         }
+        if (block_idx != fiber->block) ++epoch;
         block_idx = fiber->block, current_pipe = fiber->pipe;
         swapcontext(&host, &fiber->context);
         fiber->pipe = current_pipe, fiber = nullptr;
@@ -206,6 +209,7 @@ char* ub_pointer(Word address) { return (char*)(UB_BASE + (fiber - fibers) * UB_
 void send()
 {
     if (loop_count) close_loops();
+    if (!strchr((char*)key[0].value, '/')) ++epoch;  // the table's calls are named ROW/FORM
     append_call();
     unsettled = true;
     if (batched > BATCH) flush(false);
@@ -213,6 +217,16 @@ void send()
 
 const Word* send_and_wait() { return send(), wait(); }
 void settle() { if (unsettled) wait(); }
+
+Word ask_once(const char* name, Word argument)
+{
+    if (remembered[argument].epoch != epoch) {
+        open_list(name), put_word(argument), append_call();
+        const Word word = wait()[0];
+        remembered[argument] = {epoch, word};
+    }
+    return remembered[argument].word;
+}
 
 Place place_of(Ticket ticket)
 {

@@ -39,7 +39,8 @@ class Source:
             if not folder.is_dir():
                 raise InputError(f"{folder}: no such include folder")
         defines = {name: str(value).lower() if isinstance(value, bool) else value for name, value in defines.items()}
-        unit = f'#include "{HEADERS}/kernel_operator.h"\n{codes.host_lists()}{prelude}\n{toolchain.include(path)}'
+        constants = codes.host_lists() + ("" if own_main else codes.kernel_header())
+        unit = f'#include "{HEADERS}/kernel_operator.h"\n{constants}{prelude}\n{toolchain.include(path)}'
         # Ours come first, in case the include path also has the vendor's toolkit.
         text = toolchain.preprocess(
             unit, defines if own_main else {"main": "host_main", **defines}, [HEADERS, *folders]

@@ -27,8 +27,10 @@ class BlockChecks:
         faults = instruction.faults
         if instruction.audit:
             faults += tuple(instruction.audit(self._ub, self.unwritten.doubt))
-        for kind, severity, message in faults:
-            self._findings.add(kind, severity, message, [self._sites[index]], self._block, index)
+        for kind, severity, message, buffer in faults:
+            site = self._sites[index]
+            keys = [site, ("buffer", buffer.site)] if buffer else [site]
+            self._findings.add(kind, severity, message, [site], self._block, index, keys)
         if instruction.exact:
             instruction = _made_exact(instruction, self._ub)
         if instruction.buffers:

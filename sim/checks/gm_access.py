@@ -1,15 +1,17 @@
 """A block's accesses to GM: checked for bounds at once, and logged for the search for races at the end."""
 
+from collections import defaultdict
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ascendsim.models.dtypes import Array
-from ascendsim.models.footprint import Footprint
+from ascendsim.models.footprint import Footprint, ranges
 from ascendsim.models.instruction import Instruction
 from ascendsim.sim.arena import Allocation
 from ascendsim.sim.checks.clocks import REMOTE, Clock
+from ascendsim.sim.data_cache import DataCache
 
 if TYPE_CHECKING:
     from ascendsim.sim.machine import Machine
@@ -43,9 +45,9 @@ def precedes(first: GmAccess, index: int, second: GmAccess, clock: Clock) -> boo
 class GmAccesses:
     def __init__(self, machine: "Machine", block: int, remotes: list[Array | None]) -> None:
         self._machine, self._block, self._remotes, self._log = machine, block, remotes, machine.gm_log
-        self._line_bytes = machine.chip.scalar.cache_line_bytes
-        self._fetched: dict[int, Clock] = {}  # the scalar cache's lines, oldest first
-        self._dirty: dict[int, list[tuple[GmAccess, set[int]]]] = {}  # by line: writes, and all their dirty lines
+        self._cache: DataCache[Clock] = DataCache(machine.chip)
+        # By line: the scalar writes to it that are not flushed, each with all of its unflushed lines.
+        self._dirty: dict[int, list[tuple[GmAccess, set[int]]]] = defaultdict(list)
 
     def access(
         self, instruction: Instruction, index: int, address: int, allocation: Allocation | None, clock: Clock
@@ -68,34 +70,35 @@ class GmAccesses:
 
     def flush(self, index: int, address: int | None) -> None:
         """Write back and forget one line of the scalar cache, or all of them."""
-        for number in list(self._fetched) if address is None else [address // self._line_bytes]:
-            self._evict(number, index)
-
-    def _evict(self, number: int, index: int) -> None:
-        self._fetched.pop(number, None)
-        for access, lines in self._dirty.pop(number, ()):
-            lines.remove(number)
-            if not lines:
-                access.visible_at = index
+        self._cache.invalidate(address)
+        for number in list(self._dirty) if address is None else [address // self._cache.line_bytes]:
+            for access, lines in self._dirty.pop(number, ()):
+                lines.remove(number)
+                if not lines:
+                    access.visible_at = index
 
     def _through_cache(self, access: GmAccess, footprint: Footprint) -> list[GmAccess]:
-        lines = list(footprint.lines(self._line_bytes))
-        ages: dict[Clock, list[int]] = {}
-        for number in lines:
-            ages.setdefault(self._fetched.setdefault(number, access.clock), []).append(number)
+        """A read is split by the age of the lines that serve it."""
+        lines = footprint.lines(self._cache.line_bytes)
+        hits = self._cache.fetch(lines, access.clock)
         if access.instruction.stores:
-            access.visible_at, unflushed = NEVER, set(lines)
+            access.visible_at = NEVER
+            write = access, set(lines)
             for number in lines:
-                self._dirty.setdefault(number, []).append((access, unflushed))
-        while len(self._fetched) * self._line_bytes > self._machine.chip.scalar.cache_bytes:
-            self._evict(next(iter(self._fetched)), access.index)
-        if access.instruction.stores or len(ages) == 1:
-            access.cached_clock = None if access.instruction.stores else next(iter(ages))
+                self._dirty[number].append(write)
             return [access]
-        addresses = np.concatenate([np.arange(*run) for run in zip(*footprint.intervals(), strict=True)])
-        parts = []
-        for clock, numbers in ages.items():
-            part = Footprint.elements(addresses[np.isin(addresses // self._line_bytes, numbers)] - footprint.address, 1)
+        older: dict[Clock, list[int]] = defaultdict(list)
+        for number, clock in hits.items():
+            if clock != access.clock:
+                older[clock].append(number)
+        parts = [access]
+        for clock, numbers in older.items():
+            part = access.footprint
+            if len(numbers) < len(lines):
+                starts, ends = footprint.intervals()
+                addresses = ranges(starts, ends - starts)
+                served = addresses[np.isin(addresses // self._cache.line_bytes, numbers)]
+                part = Footprint.elements(served - footprint.address, 1)
             parts.append(replace(access, footprint=part, cached_clock=clock))
         return parts
 

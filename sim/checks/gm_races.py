@@ -1,20 +1,17 @@
-"""Races on GM: between pipes, between cores, and through the scalar unit's cache.
-
-The log of each allocation is cut into stretches of bytes that the same accesses touch. Within a stretch it is enough to
-compare each access with the write before it and the write after it: if those are ordered, so are all the rest.
-"""
+"""Races on GM: between pipes, between cores, and through the scalar unit's cache."""
 
 from collections.abc import Iterator, Mapping, Sequence, Set
 
 import numpy as np
 
 from ascendsim.models.dtypes import Array
-from ascendsim.models.footprint import Footprint
 from ascendsim.models.pipes import Pipe
 from ascendsim.models.program import Program
 from ascendsim.sim.arena import Allocation
+from ascendsim.sim.checks.clocks import REMOTE
 from ascendsim.sim.checks.gm_access import GmAccess, precedes
 from ascendsim.sim.checks.handovers import Handovers
+from ascendsim.sim.checks.overlaps import neighbours, runs_of
 from ascendsim.sim.checks.ub_races import remedy
 from ascendsim.sim.findings import Findings, line
 
@@ -35,69 +32,39 @@ def _search(allocation: Allocation, log: Sequence[GmAccess], line_bytes: int, ju
     writes = np.array([access.instruction.stores for access in log], bool)
     if not writes.any():
         return
-    starts, ends, owners = _intervals(log)
+    cached = writes & np.array([access.instruction.cached for access in log])
+    starts, ends, owners = runs_of(log, every_run=cached.any())
     ends = np.minimum(ends, allocation.nbytes)
     # Atomics of one kind commute, so they conflict only with accesses of another kind.
-    atomics = [access.instruction.atomic for access in log]
-    leaders = [writes & np.array([atomic is None for atomic in atomics])]
-    for kind in sorted({atomic for atomic in atomics if atomic}):
-        is_kind = np.array([atomic == kind for atomic in atomics])
-        leaders += [is_kind, ~is_kind]
-    for first, second, offset in _neighbours(starts, ends, owners, leaders):
-        if (writes[first] or writes[second]) and not (atomics[first] and atomics[first] == atomics[second]):
-            judge.same_bytes(log[first], log[second], offset)
+    atomics = np.array([access.instruction.atomic or "" for access in log])
+    leaders = [writes & (atomics == "")]
+    for kind in np.unique(atomics[atomics != ""]):
+        leaders += [atomics == kind, atomics != kind]
+    pairs = first, second, _ = neighbours(starts, ends, owners, leaders)
+    conflict = (writes[first] | writes[second]) & ((atomics[first] == "") | (atomics[first] != atomics[second]))
+    for earlier, later, offset in _not_parted_by_sync(log, pairs[:, conflict]):
+        judge.same_bytes(earlier, later, offset)
 
-    cached = writes & np.array([access.instruction.cached for access in log])
     if cached.any():
         starts = np.where(cached[owners], starts // line_bytes * line_bytes, starts)
         ends = np.where(cached[owners], -(-ends // line_bytes) * line_bytes, ends)
         keep = writes[owners]
-        for first, second, offset in _neighbours(starts[keep], ends[keep], owners[keep], [writes, cached]):
-            if cached[first] or cached[second]:
-                judge.same_line(log[first], log[second], offset, line_bytes)
+        pairs = first, second, _ = neighbours(starts[keep], ends[keep], owners[keep], [writes, cached])
+        for earlier, later, offset in _not_parted_by_sync(log, pairs[:, cached[first] | cached[second]]):
+            judge.same_line(earlier, later, offset, line_bytes)
 
 
-def _intervals(log: Sequence[GmAccess]) -> tuple[Array, Array, Array]:
-    """Every run of bytes, and the position in the log of the access that it belongs to."""
-    positions: dict[Footprint, list[int]] = {}
-    for at, access in enumerate(log):
-        positions.setdefault(access.footprint, []).append(at)
-    offsets = np.array([access.offset for access in log])
-    parts = []
-    for footprint, owners in positions.items():
-        starts, ends = (np.add.outer(offsets[owners], edge).ravel() for edge in footprint.intervals())
-        parts.append((starts, ends, np.repeat(owners, starts.size // len(owners))))
-    starts, ends, owned_by = map(np.concatenate, zip(*parts, strict=True))
-    return starts, ends, owned_by
-
-
-def _neighbours(starts: Array, ends: Array, owners: Array, leaders: list[Array]) -> Iterator[tuple[int, int, int]]:
-    """Pairs of an access and the leader just before or after it on some byte, earlier one first, with that byte."""
-    order = np.argsort(starts, kind="stable")
-    order = order[starts[order] < ends[order]]
-    starts, ends, owners = starts[order], ends[order], owners[order]
-    if not (starts[1:] < np.maximum.accumulate(ends)[:-1]).any():
-        return
-    edges = np.union1d(starts, ends)
-    firsts = np.searchsorted(edges, starts)
-    counts = np.searchsorted(edges, ends) - firsts
-    stretch = np.arange(counts.sum()) + np.repeat(firsts - (np.cumsum(counts) - counts), counts)
-    owner = np.repeat(owners, counts)
-    order = np.lexsort((owner, stretch))
-    stretch, owner, rows = stretch[order], owner[order], np.arange(order.size)
-    pairs = []
-    for leads in leaders:
-        before = np.maximum.accumulate(np.where(leads[owner], rows, -1))[:-1]
-        after = np.minimum.accumulate(np.where(leads[owner], rows, rows.size)[::-1])[::-1][1:]
-        for first, second in ((before, rows[1:]), (rows[:-1], after)):
-            exists = (first >= 0) & (second < rows.size)
-            first, second = first[exists], second[exists]
-            pairs.append(np.stack([first, second])[:, (stretch[first] == stretch[second])])
-    first, second = np.concatenate(pairs, axis=1)
-    _, distinct = np.unique(owner[second].astype(np.int64) << 32 | owner[first], return_index=True)
-    first, second = first[distinct], second[distinct]
-    found = zip(owner[first].tolist(), owner[second].tolist(), edges[stretch[first]].tolist(), strict=True)
-    yield from (pair for pair in found if pair[0] != pair[1])
+def _not_parted_by_sync(log: Sequence[GmAccess], pairs: Array) -> Iterator[tuple[GmAccess, GmAccess, int]]:
+    """Cores that exchange data make millions of pairs, so those that a cross-core sync orders are dropped in bulk."""
+    if pairs.shape[1] > len(log):
+        known = [access.remotes[(access.cached_clock or access.clock)[REMOTE]] for access in log]
+        if tables := {id(table): table for table in known if table is not None}:
+            numbers = {key: number for number, key in enumerate(tables)}
+            table = np.array([numbers.get(id(one), -1) for one in known])[pairs[1]]
+            positions = np.array([(one.block, one.instruction.pipe, one.visible_at) for one in log])
+            block, pipe, visible_at = positions[pairs[0]].T
+            pairs = pairs[:, (table < 0) | (visible_at >= np.stack(list(tables.values()))[table, block, pipe])]
+    return ((log[first], log[second], offset) for first, second, offset in zip(*pairs.tolist(), strict=True))
 
 
 class _Judge:
@@ -106,9 +73,8 @@ class _Judge:
         self._name, self._program, self._findings = allocation.name, program, findings
 
     def same_bytes(self, first: GmAccess, second: GmAccess, offset: int) -> None:
-        if precedes(first, first.visible_at, second, second.cached_clock or second.clock) or self._handovers.excuse(
-            first, second
-        ):
+        is_ordered = precedes(first, first.visible_at, second, second.cached_clock or second.clock)
+        if is_ordered or self._handovers.excuse(first, second):
             return
         sites = self._sites(first, second)
         severity = "warning"

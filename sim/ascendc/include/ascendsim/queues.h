@@ -130,7 +130,7 @@ public:
     template <HardEvent event> TEventID AllocEventID() { return ascendsim::ask("AllocEventID", event)[0]; }
     template <HardEvent event> void ReleaseEventID(TEventID id) { ascendsim::record("ReleaseEventID", event, id); }
     template <HardEvent event> TEventID FetchEventID() { return FetchEventID(event); }
-    TEventID FetchEventID(HardEvent event) { return ascendsim::ask("FetchEventID", event)[0]; }
+    TEventID FetchEventID(HardEvent event) { return ascendsim::ask_once("FetchEventID", int(event)); }
 };
 
 template <typename T, TPosition position> bool PopStackBuffer(LocalTensor<T>& tensor)

@@ -19,6 +19,8 @@ void send();
 // Sends the call and waits until it has taken effect.
 const Word* send_and_wait();
 void settle();
+// For a question whose answer no call of the instruction table can change. The argument is below 64.
+Word ask_once(const char* name, Word argument);
 
 // A ticket stands for an object that the simulator makes: a queue, or a buffer. 0 is none, and 1 is the whole of UB.
 struct Ticket { Word number; };
