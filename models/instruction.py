@@ -36,6 +36,7 @@ class Fault(NamedTuple):
     kind: str
     severity: str
     message: str
+    buffer: Buffer | None = None  # that it overruns; all such faults of one buffer are one finding
 
 
 class Walk(NamedTuple):

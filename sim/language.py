@@ -14,7 +14,7 @@ import numpy as np
 from ascendsim.models.dtypes import Array, as_dtype
 from ascendsim.models.errors import NotModelledError, suggest
 from ascendsim.models.isa.call import scalar_of
-from ascendsim.models.isa.signature import snake_case
+from ascendsim.models.isa.signature import python_name
 from ascendsim.models.isa.table import ROWS, Form, Row
 from ascendsim.models.pipes import Pipe
 from ascendsim.models.tensors import VECCALC, VECIN, VECOUT, Buffer, GlobalTensor, LocalTensor, TPosition
@@ -194,7 +194,7 @@ class KernelQueue:
 
 @functools.cache
 def _rows_by_python_name() -> dict[str, Row]:
-    return {snake_case(name) + "_" * (name in ("And", "Or", "Not")): row for name, row in ROWS.items()}
+    return {python_name(name): row for name, row in ROWS.items()}
 
 
 def _method(name: str, row: Row) -> Callable[..., Any]:

@@ -83,9 +83,9 @@ class Call:
         self.answer: Callable[[Array], Any] | None = None
         self.sets_mask = True
 
-    def fault(self, kind: str, message: str, severity: str = "error") -> None:
+    def fault(self, kind: str, message: str, severity: str = "error", buffer: Buffer | None = None) -> None:
         """Report a fault with the next instruction. The message follows the call's name."""
-        self.faults.append(Fault(kind, severity, f"{self.name} {message}"))
+        self.faults.append(Fault(kind, severity, f"{self.name} {message}", buffer))
 
     def check_dtype(self, dtype: DType, allowed: str = "", source: DType | None = None) -> bool:
         """`dtype` is the result's. One that differs from its source's is allowed as 'source>result'."""
@@ -222,4 +222,5 @@ class Call:
                 f"{where}, outside its {buffer.nbytes}-byte buffer at {buffer.address} to {buffer.end}; "
                 "enlarge the buffer or shorten the access",
                 "error" if verb == "writes" else "warning",
+                buffer,
             )

@@ -41,7 +41,7 @@ def cast(
     dtype, saturates, scale = dst.dtype, call.modes.saturates_casts, half_scale(call)
     unpacks, packs = bits(src.dtype) == 4, bits(dtype) == 4
     lanes = call.lanes(max(bits(dtype), bits(src.dtype), 16), **extent)
-    if (packs or unpacks) and lanes.count != 2 * lanes.pairs().count:
+    if (packs or unpacks) and lanes.total != 2 * lanes.pairs().total:
         call.fault("bad-operand", "covers half of a byte of int4b_t; use an even count, or mask bits in pairs")
         return
     target, source = _operand(lanes, dst, params and params[0::2]), _operand(lanes, src, params and params[1::2])
@@ -173,4 +173,4 @@ def _add_deq_relu(
         lanes, scale = call.lanes(32, **extent), half_scale(call)
         target, *sources = operands(lanes, [dst, src0, src1], params)
         stream(call, lanes, target, sources, lambda _, a, b: np.maximum((a + b) * scale, 0), "multiply_add")
-        call.steps[-1].audit = call.scratch_audit(min(4 * lanes.count, call.chip.ub_scratch_bytes))
+        call.steps[-1].audit = call.scratch_audit(min(4 * lanes.total, call.chip.ub_scratch_bytes))

@@ -54,7 +54,7 @@ def compare(
         )
     lanes = Lanes.masked(FULL_MASK, call.repeats(repeat_time) if count is None else max(count, 0) // width, width)
     _, *sources = operands(lanes, [src0, src0, src1] if src1 else [src0, src0], params)
-    target = Operand.bytes(dst, lanes.count // 8)
+    target = Operand.bytes(dst, lanes.total // 8)
 
     def compute(ub: Array, scalar: Any) -> None:
         other = sources[1].load(ub) if src1 else scalar_of(src0.dtype, scalar)

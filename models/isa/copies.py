@@ -164,8 +164,8 @@ def load(call: Call, dst: LocalTensor, target: Bursts, src: GmKind, source: Burs
         else:
             target.rows(ub, dst.address)[:] = source.rows(gm)
 
-    details = {"compute": compute, "gm": source.footprint(0), "bypass_l2": src.bypass_l2} | details
-    call.emit(Instruction(call.name, int(MTE2), COPY, **details), writes=[target.operand(dst)])
+    usual: dict[str, Any] = {"compute": compute, "gm": source.footprint(0), "bypass_l2": src.bypass_l2}
+    call.emit(Instruction(call.name, int(MTE2), COPY, **usual | details), writes=[target.operand(dst)])
 
 
 def store(call: Call, dst: GmKind, target: Bursts, src: LocalTensor, source: Bursts, /, **details: Any) -> None:
@@ -181,5 +181,10 @@ def store(call: Call, dst: GmKind, target: Bursts, src: LocalTensor, source: Bur
         else:
             target.rows(gm)[:] = source.rows(ub, src.address)
 
-    details = {"compute": compute, "gm": target.footprint(0), "bypass_l2": dst.bypass_l2, "atomic": atomic} | details
-    call.emit(Instruction(call.name, int(MTE3), COPY, stores=True, **details), reads=[source.operand(src)])
+    usual: dict[str, Any] = {
+        "compute": compute,
+        "gm": target.footprint(0),
+        "bypass_l2": dst.bypass_l2,
+        "atomic": atomic,
+    }
+    call.emit(Instruction(call.name, int(MTE3), COPY, stores=True, **usual | details), reads=[source.operand(src)])

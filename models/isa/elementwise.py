@@ -78,7 +78,7 @@ def _relu(values: Array) -> Array:
 def _shift_left(values: Array, shift: Array) -> Array:
     """A signed number keeps its sign bit."""
     sign = values.dtype.type(np.iinfo(values.dtype).min)
-    return values << shift & ~sign | values & sign  # type: ignore[no-any-return]
+    return values << shift & ~sign | values & sign
 
 
 elementwise("Add", BINARY, NUMBERS, np.add, accumulates=True)

@@ -34,8 +34,8 @@ def copy(call: Call, dst: LocalTensor, src: LocalTensor, params: CopyRepeatParam
         lanes = call.lanes(bits(dst.dtype), **extent)
         if call.modes.counter_mode:
             repeats = call.repeats(extent["repeat_time"])
-            is_legal = call.check_range("a total count of", lanes.count * repeats, 0, UB_BACKING_BYTES)
-            lanes = Lanes.long(lanes.count, repeats * is_legal, lanes.width)
+            is_legal = call.check_range("a total count of", lanes.total * repeats, 0, UB_BACKING_BYTES)
+            lanes = Lanes.long(lanes.total, repeats * is_legal, lanes.width)
         target, source = operands(lanes, [_as_bits(dst), _as_bits(src)], params)
         stream(call, lanes, target, [source], lambda _, values: values)
 
@@ -110,7 +110,7 @@ def _gather(
     offsets = offsets.unstreamed()
 
     def addresses(ub: Array) -> Array:
-        return (offsets.load(ub).astype(np.int64) + start) % UB_BACKING_BYTES  # type: ignore[no-any-return]
+        return (offsets.load(ub).astype(np.int64) + start) % UB_BACKING_BYTES
 
     def compute(ub: Array, _: Any) -> None:
         picked = ub[: units * unit].view(f"V{unit}").take(addresses(ub) // unit, mode="clip")
@@ -202,7 +202,7 @@ def keep(
         nbytes = ceil_div(count, 8)
         rows = Lanes.long(nbytes, repeats, BLOCK_BYTES)
         choices = rows.operand(pattern.reinterpret_cast(np.uint8), 1, params.src1_repeat_stride).unstreamed()
-        reads, most = [source, choices], min(lanes.count, dst.size)
+        reads, most = [source, choices], min(lanes.total, dst.size)
 
         def flags(ub: Array) -> Array:
             packed = choices.load(ub).reshape(rows.repeats, nbytes)
@@ -248,9 +248,9 @@ def _count_up(
     target, per_block = lanes.operand(dst, dst_blk_stride, dst_rep_stride), dst.block_elements
     check_block_stride(call, lanes, target)
     steps = np.flatnonzero(lanes.active()).astype(np.float32 if dst.dtype.kind == "f" else np.int32)
-    call.emit(scalar_call(call.name, "ub_write", min(lanes.count, per_block)))
+    call.emit(scalar_call(call.name, "ub_write", min(lanes.total, per_block)))
     call.sync(S, V)
-    adds = ceil_div(min(lanes.count, lanes.width), per_block) + lanes.repeats - 2
+    adds = ceil_div(min(lanes.total, lanes.width), per_block) + lanes.repeats - 2
 
     def compute(ub: Array, first: Any) -> None:
         target.store(ub, steps + scalar_of(dst.dtype, first))

@@ -97,7 +97,7 @@ class Lanes(NamedTuple):
         return REPEAT_BYTES * 8 // self.width
 
     @property
-    def count(self) -> int:
+    def total(self) -> int:
         return (self.repeats - 1) * self.mask.bit_count() + self.last_mask.bit_count() if self.repeats else 0
 
     def active(self) -> Array:
@@ -120,7 +120,7 @@ class Lanes(NamedTuple):
         last_is_prefix = not self.last_mask & (self.last_mask + 1)
         no_gaps = self.repeats <= 1 or self.mask.bit_count() == self.width == repeat_stride * tensor.block_elements
         if not self.repeats or (block_stride == 1 and last_is_prefix and no_gaps):
-            return Operand.of(tensor, Operand.first(tensor, self.count).footprints, None, strides)
+            return Operand.of(tensor, Operand.first(tensor, self.total).footprints, None, strides)
         index, footprints = _pattern(self, tensor.dtype.itemsize, block_stride, repeat_stride)
         placed = tuple(footprint._replace(address=footprint.address + tensor.address) for footprint in footprints)
         return Operand.of(tensor, placed, index, strides)

@@ -25,7 +25,7 @@ _MAX_LOOPED_REPEATS = 2**16 - 1  # where the library loops over instructions; UB
 
 def _rows(lanes: Lanes, source: Operand, kind: int) -> Callable[[Array], Array]:
     """Loads one row for each repeat, with a neutral value in the lanes that are masked off."""
-    if lanes.count == lanes.repeats * lanes.width:
+    if lanes.total == lanes.repeats * lanes.width:
         return lambda ub: source.load(ub).reshape(-1, lanes.width)
     active = lanes.active()
 

@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from ascendsim.models.dtypes import Array
+from ascendsim.models.dtypes import Array, as_dtype
 from ascendsim.models.tensors import REGISTERS
 
 
@@ -12,7 +12,7 @@ class Register(NamedTuple):
 
     def view(self, ub: Array, dtype: Any) -> Array:
         start = REGISTERS + self.offset
-        return ub[start : start + self.nbytes].view(dtype)
+        return ub[start : start + self.nbytes].view(as_dtype(dtype))
 
 
 COMPARE_MASK = Register(0, 16)

@@ -37,7 +37,7 @@ def _narrowed(whole: Array, dtype: DType, saturates: bool) -> Array:
         # A double cannot hold the largest int64, so that one is put in afterwards.
         whole = np.nan_to_num(whole)
         whole = np.where(whole < 2.0**63, whole.clip(-(2.0**63), 2.0**63 - 1024).astype(np.int64), 2**63 - 1)
-    return (whole.astype(np.int64).clip(low, high) if saturates else whole).astype(stored)
+    return np.asarray(whole.astype(np.int64).clip(low, high) if saturates else whole).astype(stored)
 
 
 def _directed(values: Array, nearest: Array, mode: int) -> Array:

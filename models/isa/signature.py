@@ -8,6 +8,7 @@ reference. `Ub<T>` and `Gm<T>` are raw pointers in C++, and tensors everywhere e
 A `Global` or `Gm` tensor, or a parameter named `scalar`, is the call's operand; a form has at most one.
 """
 
+import keyword
 import re
 from typing import NamedTuple
 
@@ -58,6 +59,11 @@ def _parameters(text: str | None) -> tuple[Parameter, ...]:
 
 def snake_case(name: str) -> str:
     return re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=\d)(?=[A-Z][a-z])|(?<=[A-Z])(?=[A-Z][a-z])", "_", name).lower()
+
+
+def python_name(name: str) -> str:
+    method = snake_case(name)
+    return method + "_" * keyword.iskeyword(method)
 
 
 def camel_case(name: str) -> str:

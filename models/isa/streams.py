@@ -97,7 +97,7 @@ def check_overlap(call: Call, lanes: Lanes, target: Operand, source: Operand, is
 
 def _per_repeat(lanes: Lanes, operand: Operand) -> int:
     """Elements in a full repeat. It is less than the lanes where they share bytes."""
-    return lanes.mask.bit_count() * operand.indices().size // lanes.count
+    return lanes.mask.bit_count() * operand.indices().size // lanes.total
 
 
 def _bytes(lanes: Lanes, operand: Operand) -> tuple[Array, Array]:

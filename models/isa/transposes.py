@@ -90,7 +90,7 @@ class _Side(NamedTuple):
 def _rows(side: _Side) -> Array:
     """The number of each piece, if UB is cut into pieces of this side's size."""
     addresses = np.arange(side.repeats)[:, None] * side.pitch + side.starts
-    return addresses % UB_BACKING_BYTES // side.nbytes  # type: ignore[no-any-return]
+    return addresses % UB_BACKING_BYTES // side.nbytes
 
 
 def _turn(ub: Array, target: _Side, source: _Side, size: int) -> None:

@@ -9,7 +9,7 @@ _REASONS = {
     "MulsCast Truncate Interleave DeInterleave Scatter VectorPadding RpSort16 MrgSort4 ProposalConcat ProposalExtract",
     "is not modelled": "SoftmaxFlash GroupNorm BatchNorm "
     "BilinearInterpolation SetCtrlSpr GetCtrlSpr GetProgramCounter CheckLocalMemoryIA "
-    "SetStoreAtomicConfig GetStoreAtomicConfig",
+    "SetStoreAtomicConfig GetStoreAtomicConfig get_para_base",
 }
 # By name, the rest of the sentence that refuses it.
 UNMODELLED = {name: reason for reason, names in _REASONS.items() for name in names.split()}

@@ -13,6 +13,7 @@
 #define __cb__
 #define __cc__
 #define __fbuf__
+#define __tiling_data_ptr__
 #define __BLOCK_LOCAL__
 #define __NPU_ARCH__ 2201
 #define __CCE_AICORE__ 220
