@@ -67,7 +67,7 @@ class Operator:
             raise InputError(f"{self._source}: {error}") from None
 
         registered, records = self._host.registered_records(tiling.key)
-        prelude = self._codes + _TEMPLATE_MACROS + layout.declarations(records, _declared(text, records))
+        prelude = _TEMPLATE_MACROS + layout.declarations(records, _declared(text, records))
         default = re.search(r"\bREGISTER_TILING_DEFAULT\s*\(([^()]+)\)", text)
         struct = variant.struct or (default[1].strip() if default else registered)
         if variant.struct:

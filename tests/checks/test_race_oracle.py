@@ -66,7 +66,7 @@ def test_the_checker_and_the_oracle_agree(length, cores, seeds):
         assert result.run.completed, seed
         reported = {"ub": set(), "gm": set()}
         for finding in result.findings:
-            if finding.kind == "race":
+            if "nothing orders them" in finding.message:
                 pair = frozenset(location.line for location in finding.locations[:2])
                 reported["ub" if "UB bytes" in finding.message else "gm"].add(pair)
         expected = races(blocks)
@@ -82,6 +82,6 @@ def test_auto_sync_leaves_no_race_that_the_compiler_covers():
         launch, blocks = random_launch(seed, 10, 1)
         pipes = {step.line: step.pipe for step in blocks[0]}
         for finding in ascendsim.run(launch, strict=False).findings:
-            if finding.kind == "race":
+            if "nothing orders them" in finding.message:
                 pair = {pipes[location.line] for location in finding.locations[:2]}
                 assert "S" not in pair and pair != {"V"}, seed
