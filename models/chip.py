@@ -18,7 +18,7 @@ def _time() -> Any:
     return within(0, 1_000_000)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Gm:
     bandwidth_gbps: float = within(1, 1_000_000)
     latency_ns: float = _time()
@@ -29,7 +29,7 @@ class Gm:
     same_line_write_ns: float = _time()
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class L2:
     size_mib: int = within(1, 65_536)
     usable_mib: float = within(1, 65_536)
@@ -41,7 +41,7 @@ class L2:
     write_cost: float = within(0, 100)  # the bandwidth that a byte written takes, relative to a byte read
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Dma:
     read_bytes_per_cycle: float = within(1, 65_536)
     write_bytes_per_cycle: float = within(1, 65_536)
@@ -50,14 +50,14 @@ class Dma:
     misaligned_requests: float = within(0, 1000)  # added by a burst that starts inside a sector and runs out of it
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class UbBanks:
     groups: int = within(1, 64)
     rows: int = within(1, 65_536)  # of 32 bytes, in one bank
     read_write_cycles: float = _time()  # added to a repeat that reads a bank while it is written
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Vector:
     call_cycles: float = _time()  # setting the mask
     latency_cycles: float = _time()
@@ -67,7 +67,7 @@ class Vector:
     repeat_cycles: dict[str, float]  # by cost class; a class may have a `_16` or `_32` entry for one width
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Scalar:
     queue_depth: int = within(1, 65_536)
     flag_hop_cycles: float = _time()
@@ -77,7 +77,7 @@ class Scalar:
     call_cycles: dict[str, float]  # by kind of call
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class LaunchCost:
     task_us: float = within(0, 1000)
     per_core_us: float = within(0, 1000)
@@ -86,7 +86,7 @@ class LaunchCost:
     first_launch_us: float = within(0, 1000)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Chip:
     name: str
     clock_mhz: float = within(1, 100_000)

@@ -51,7 +51,7 @@ class Measurement:
 
 @functools.cache
 def measurements() -> tuple[Measurement, ...]:
-    with (resources.files(_KERNELS) / "measurements.csv").open(encoding="utf-8", newline="") as file:
+    with (resources.files(_KERNELS) / "measurements.csv").open(encoding="utf-8") as file:
         return tuple(map(_measurement, csv.DictReader(file)))
 
 

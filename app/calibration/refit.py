@@ -3,6 +3,7 @@
 import argparse
 import functools
 from statistics import mean
+from typing import Any
 
 import yaml
 from tqdm import tqdm
@@ -61,7 +62,7 @@ def _chip(name: str, values: tuple[tuple[str, float], ...]) -> Chip:
 
 def with_number(text: str, key: str, value: float) -> str:
     """A chip file with one number replaced, and its comments as they were."""
-    node = yaml.compose(text, yaml.BaseLoader)
+    node: Any = yaml.compose(text, yaml.BaseLoader)
     for part in key.split("."):
         node = next(item for name, item in node.value if name.value == part)
     start, end = node.start_mark.index, text.index("#", node.end_mark.index)

@@ -7,7 +7,7 @@ from ascendsim.models.errors import InputError
 from ascendsim.models.timing.engine import simulate
 from ascendsim.reports.summary import summarise
 from ascendsim.sim.launch import Launch, Options
-from ascendsim.sim.run import Run, seldom_collecting, run_launch
+from ascendsim.sim.run import Run, run_launch, seldom_collecting
 from ascendsim.sim.trace import make_trace
 
 # What the profiler reports, in microseconds, by these names. A measurement may lack any but the first.

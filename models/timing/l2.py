@@ -67,9 +67,10 @@ class L2Cache:
             states.extend(bytes(first + span - len(states)))
         absent = 0
         for start, stop, step in slices:
-            before = states[first + start : first + stop : step]
+            where = slice(first + start, first + stop, step)
+            before = states[where]
             absent += before.count(_ABSENT)
-            states[first + start : first + stop : step] = before.translate(_AFTER_WRITE if writes else _AFTER_READ)
+            states[where] = before.translate(_AFTER_WRITE if writes else _AFTER_READ)
         if not absent:
             return 0, 0
         self._fills.append((states, first, touched))
@@ -81,8 +82,9 @@ class L2Cache:
         while self._room < 0:
             states, first, touched = self._fills.popleft()
             for start, stop, step in touched.slices:
-                before = states[first + start : first + stop : step]
+                where = slice(first + start, first + stop, step)
+                before = states[where]
                 self._room += len(before) - before.count(_ABSENT)
                 dirty += before.count(_DIRTY)
-                states[first + start : first + stop : step] = bytes(len(before))
+                states[where] = bytes(len(before))
         return dirty
