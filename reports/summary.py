@@ -11,6 +11,7 @@ from ascendsim.sim.run import Run
 
 # A resource bounds a run when it is in use for this share of the time after the launch cost.
 SATURATED = 0.8
+_SETS_THE_PACE = {"gm": SATURATED, "l2": SATURATED, "scalar": 0.9, "vector": 0.9}
 RESOURCE_NAMES = {
     "gm": "GM bandwidth",
     "l2": "L2 bandwidth",
@@ -43,8 +44,8 @@ class Summary:
 
     @property
     def busiest(self) -> str:
-        # A copy that queues for a saturated memory keeps its pipe busy too, but the memory is the cause.
-        saturated = max(self.utilisation("gm"), self.utilisation("l2")) >= SATURATED
+        # Copies in flight keep their pipe busy even when something else sets the pace, so that comes first.
+        saturated = any(self.utilisation(name) >= level for name, level in _SETS_THE_PACE.items())
         candidates = [name for name in self.need_us if not (saturated and name in ("mte2", "mte3"))]
         return max(candidates, key=self.need_us.__getitem__)
 

@@ -73,6 +73,8 @@ def verdict(summary: Summary) -> str:
 def values(run: Run) -> str:
     if run.timing_only:
         return "not computed (timing only)"
+    if not run.completed:
+        return "incomplete, since the kernel did not finish"
     if run.verified is None:
         return "computed; nothing was expected"
     return "match the expected ones" if run.verified else "DO NOT match the expected ones"

@@ -5,9 +5,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from ascendsim.models.addresses import WINDOW_BITS
+from ascendsim.models.footprint import BLOCK_BYTES
 from ascendsim.models.instruction import COPY, CROSS_SET, CROSS_WAIT, SET, WORK, Instruction, barrier, flag_pair
 from ascendsim.models.pipes import PIPES, Flag, S
 from ascendsim.models.program import BlockProgram, Program
+from ascendsim.models.tensors import REGISTERS
+
+_TILING_BLOCK = 1 << REGISTERS // BLOCK_BYTES
 
 
 class Step(NamedTuple):
@@ -20,6 +24,8 @@ class Step(NamedTuple):
 
 
 def step(instruction: Instruction, operand: Any) -> Step:
+    if instruction.op == "GetTilingData":  # a load and then a scalar read, through a part of UB that is not recorded
+        return Step(instruction, operand, 0, _TILING_BLOCK)
     return Step(instruction, operand, instruction.read_blocks, instruction.write_blocks)
 
 
@@ -117,6 +123,24 @@ def synchronised(steps: Sequence[Step], call: str) -> BlockProgram:
         for one in (*before.get(at, ()), instruction, *after.get(at, ())):
             block.append(one, 0, operand)
     return block
+
+
+def as_many_flags(block: BlockProgram, model: BlockProgram, scale: int) -> BlockProgram:
+    """The block with each flag repeated, so that it has `scale` times the model's flags of that event.
+
+    Queues spend a flag on each tensor where one would do for all, and a kernel keeps them when it gains buffers.
+    """
+
+    def sets(of: BlockProgram) -> Counter[str]:
+        return Counter(one.flag.event for one in of.instructions if one.flag and one.kind == SET)
+
+    theirs = sets(model)
+    copies = {event: max(round(theirs[event] * scale / count), 1) for event, count in sets(block).items()}
+    padded = BlockProgram()
+    for instruction, operand in zip(block.instructions, block.operands, strict=True):
+        for _ in range(copies[instruction.flag.event] if instruction.flag else 1):
+            padded.append(instruction, 0, operand)
+    return padded
 
 
 def _last_conflict(touched: dict[tuple[int, int], int], complete_to: int, reads: int, writes: int) -> int:

@@ -182,9 +182,10 @@ def more_buffers(trial: Trial) -> Iterator[Advice]:
         if halved:
             bodies = [half for body in bodies for half in _halved(body, resizer)]
         for number, body in enumerate(bodies):
-            is_new = number // buffers % 2
+            is_new = number % 2 if halved else number // buffers % 2
             steps += [dataflow.Step(*one[:2], moved(one.reads), moved(one.writes)) for one in body] if is_new else body
-        return dataflow.synchronised(steps + dataflow.work_of(block, range(edges[-1], len(block.sites))), call)
+        steps += dataflow.work_of(block, range(edges[-1], len(block.sites)))
+        return dataflow.as_many_flags(dataflow.synchronised(steps, call), block, scale=1 + halved)
 
     task_us = trial.timed(list(map(rebuilt, trial.program, loop.tiles)))
     needed = size(loop.ub_bytes(0.5 if halved else 1, doubled))

@@ -8,6 +8,7 @@ from ascendsim.models.footprint import BLOCK_BYTES, Footprint, align_up, ceil_di
 from ascendsim.models.instruction import COPY, Instruction
 from ascendsim.reports.advice.loop import Issued, Tile
 
+_GOOD_ALIGNMENT = 512  # bytes; a copy that begins inside a line of GM is slower
 _BY_ROW = ("reduce", "sort", "merge")  # how the cost classes of such work begin
 
 
@@ -72,7 +73,7 @@ def _halves(whole: Instruction) -> tuple[Instruction, Instruction, int]:
         rows = gm.repeats // 2
         parts, distance = (gm._replace(repeats=rows), gm._replace(repeats=gm.repeats - rows)), rows * gm.pitch
     elif nbytes > BLOCK_BYTES:
-        distance = align_up(nbytes // 2)
+        distance = align_up(nbytes // 2, _GOOD_ALIGNMENT if nbytes >= 4 * _GOOD_ALIGNMENT else BLOCK_BYTES)
         parts = Footprint.span(0, distance), Footprint.span(0, nbytes - distance)
     else:
         return whole, whole, 0

@@ -188,14 +188,15 @@ function drawRoofline({ intensity, gops, peak_gops: peak, slopes_gbps: slopes })
     line: { color: INK, width: 2 }, hoverinfo: "name",
   };
   const point = {
-    name: `This run, ${number(gops, 1)} Gop/s`, x: [intensity], y: [gops], mode: "markers",
+    text: [`this run, ${number(gops, 1)} Gop/s`], x: [intensity], y: [gops], mode: "markers+text", showlegend: false,
+    textposition: "middle right", textfont: { color: INK }, cliponaxis: false,
     marker: { color: "#f08c2e", size: 12 }, hovertemplate: "%{x:.3g} op/B, %{y:,.1f} Gop/s<extra></extra>",
   };
   const axis = (text) => ({ type: "log", title: { text, font: FONT }, gridcolor: RULE, dtick: 1, exponentformat: "none" });
   const layout = {
     height: 290, margin: { l: 66, r: 8, t: 4, b: 44 }, font: FONT, dragmode: false, hoverlabel: { namelength: -1 },
     xaxis: axis("operations per byte copied"), yaxis: axis("Gop/s"),
-    legend: { x: 1, y: 0.02, xanchor: "right", yanchor: "bottom" },
+    legend: { orientation: "h", x: 0, y: 1, yanchor: "bottom", font: { size: 11 } },
   };
   return Plotly.newPlot("roofline", [flat, ...roofs, point], layout, CONFIG);
 }
