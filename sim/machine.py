@@ -92,6 +92,9 @@ class Machine:
         line_bytes = self.chip.scalar.cache_line_bytes
         find_gm_races(self.gm_log, line_bytes, self.program, self.polling_sites, self.findings)
 
+    def stored_to(self, allocation: Allocation) -> bool:
+        return any(access.instruction.stores for access in self.gm_log.get(allocation, ()))
+
     def cut_short(self) -> None:
         """Keep only the start of a program that ran away: it may be huge, and may end in the middle of a row."""
         for steps in self.program:

@@ -18,6 +18,7 @@ from ascendsim.sim.checks.mismatch import compare
 from ascendsim.sim.findings import Finding, Overdue
 from ascendsim.sim.launch import Launch, Options, checked_block_dim
 from ascendsim.sim.machine import BlockRunner, Machine
+from ascendsim.sim.progress import Progress
 from ascendsim.sim.sites import Sites
 from ascendsim.sim.trace import Trace, make_trace
 from ascendsim.sim.watchdog import Watchdog
@@ -75,9 +76,8 @@ def _attempt(launch: Launch, options: Options, with_values: bool) -> Run:
     blocks = checked_block_dim(launch.block_dim if options.block_dim is None else options.block_dim)
     auto_sync = launch.auto_sync if options.auto_sync is None else options.auto_sync
     with closing(Arena(min(blocks, chip.vector_cores), kernel.shares_memory)) as arena:
-        arguments = Arguments(
-            arena, launch.names, launch.arguments if with_values else launch.unfilled_arguments, with_values
-        )
+        given = launch.arguments if with_values else launch.unfilled_arguments
+        arguments = Arguments(arena, launch.names, given, with_values)
         tensors = arguments.tensors
         for name in launch.expect.keys() - tensors.keys():
             raise InputError(f"'{name}' is expected, but is no tensor of {kernel.name}; {suggest(name, tensors)}")
@@ -88,18 +88,19 @@ def _attempt(launch: Launch, options: Options, with_values: bool) -> Run:
         with kernel.launched(machine, arguments.values) as runner:
             execute(machine, runner, options)
         schedule = play(machine, options)
-        verified, outputs = None, {}
-        if not options.timing_only:
-            if expected:
-                verified = not (machine.stopped or schedule.hung) and all(
-                    [compare(tensors[name], one, machine.program, machine.findings) for name, one in expected.items()]  # noqa: C419
-                )
-            written = {*arguments.copy_back(), *expected}
-            stored = {
-                allocation for allocation, log in machine.gm_log.items() if any(one.instruction.stores for one in log)
-            }
-            outputs = {name: one.array for name, one in tensors.items() if name in written or one.allocation in stored}
-        return replace(conclude(kernel.name, machine, schedule, options), verified=verified, outputs=outputs)
+        if options.timing_only:
+            return conclude(kernel.name, machine, schedule, options)
+
+        matches = [
+            not (machine.stopped or schedule.hung) and compare(tensors[name], one, machine.program, machine.findings)
+            for name, one in expected.items()
+        ]
+        written = {*arguments.copy_back(), *expected}
+        outputs = {
+            name: one.array for name, one in tensors.items() if name in written or machine.stored_to(one.allocation)
+        }
+        run = conclude(kernel.name, machine, schedule, options)
+        return replace(run, verified=all(matches) if matches else None, outputs=outputs)
 
 
 def execute(machine: Machine, runner: BlockRunner, options: Options) -> None:
@@ -110,15 +111,15 @@ def execute(machine: Machine, runner: BlockRunner, options: Options) -> None:
     except Overdue:
         machine.stopped = True
         sites = [machine.overdue_site] if machine.overdue_site else machine.program[machine.running].sites[-1:]
-        machine.findings.add(
-            "limit", "error", f"{watchdog.reason}; look for a loop that never ends", sites, machine.running
-        )
+        message = f"{watchdog.reason}; look for a loop that never ends"
+        machine.findings.add("limit", "error", message, sites, machine.running)
         machine.cut_short()
     machine.find_gm_races()
 
 
 def play(machine: Machine, options: Options) -> Schedule:
-    schedule = simulate(machine.program, machine.chip, options.cache)
+    with closing(Progress("timing", sum(len(block.sites) for block in machine.program))) as bar:
+        schedule = simulate(machine.program, machine.chip, options.cache, bar.show)
     if schedule.hung and not machine.stopped:
         explain_hang(machine.program, schedule, machine.findings)
     return schedule

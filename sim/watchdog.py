@@ -5,16 +5,14 @@ It watches from a thread, so the paths that a kernel's calls take pay nothing fo
 
 import ctypes
 import threading
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
 
 from ascendsim.sim.findings import Overdue
 from ascendsim.sim.machine import Machine
+from ascendsim.sim.progress import Progress
 
 _TICK_S = 0.2
-_QUIET_S = 3  # before a progress bar appears
 
 
 class Watchdog:
@@ -36,9 +34,8 @@ class Watchdog:
             thread.join()
 
     def _watch(self, thread_id: int) -> None:
-        machine, started = self._machine, time.monotonic()
+        machine, bar = self._machine, Progress("executing")
         progress, idle_s = machine.progress, 0.0
-        bar: Any = None
         while not self.reason and not self._finished.wait(_TICK_S):
             # Counting ticks, not the clock, keeps a suspended laptop from looking like a stuck kernel.
             progress, idle_s = machine.progress, idle_s + _TICK_S if machine.progress == progress else 0.0
@@ -49,21 +46,11 @@ class Watchdog:
                 self._interrupt(
                     thread_id, f"the kernel has run for {self._patience_s:g} s without copying any new data"
                 )
-            elif time.monotonic() - started > _QUIET_S:
-                bar = progress_bar("executing", None) if bar is None else bar
-                bar.update(count - bar.n)
-        if bar is not None:
-            bar.close()
+            bar.show(count)
+        bar.close()
 
     def _interrupt(self, thread_id: int, reason: str) -> None:
         with self._lock:
             if not self._finished.is_set():
                 self.reason = reason
                 ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(thread_id), ctypes.py_object(Overdue))
-
-
-def progress_bar(label: str, total: int | None) -> Any:
-    """A bar on standard error, if that is a terminal."""
-    from tqdm import tqdm
-
-    return tqdm(desc=label, total=total, unit=" instructions", unit_scale=True, leave=False, disable=None)

@@ -1,5 +1,7 @@
 """Plays a program on a chip."""
 
+import contextlib
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
@@ -15,6 +17,8 @@ from ascendsim.models.timing.l2 import L2Cache
 from ascendsim.models.timing.memory import Memory
 
 Cache = Literal["cold", "warm", "first-launch"]
+Show = Callable[[int], None]  # is told now and then how many instructions have started
+_EVENTS_BETWEEN_SHOWS = 100_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,17 +45,17 @@ class Schedule:
         return max(block.end for block in self.blocks.values()) / chip.clock_mhz + self.overhead_us
 
 
-def simulate(program: Program, chip: Chip, cache: Cache = "cold") -> Schedule:
+def simulate(program: Program, chip: Chip, cache: Cache = "cold", show: Show = lambda started: None) -> Schedule:
     l2 = L2Cache(chip)
     if cache == "warm":
         Memory(chip, l2).preload(program)
         if l2.has_evicted:  # what is left then depends on timing, so play the launch before this one
             l2 = L2Cache(chip)
-            _play(program, chip, cache, l2)
-    return _play(program, chip, cache, l2)
+            _play(program, chip, cache, l2, show)
+    return _play(program, chip, cache, l2, show)
 
 
-def _play(program: Program, chip: Chip, cache: Cache, l2: L2Cache) -> Schedule:
+def _play(program: Program, chip: Chip, cache: Cache, l2: L2Cache, show: Show) -> Schedule:
     env, memory = simpy.Environment(), Memory(chip, l2)
     distinct: set[Instruction] = set().union(*(block.instructions for block in program))
     costs = {instruction: cost(chip, instruction) for instruction in distinct}
@@ -71,7 +75,12 @@ def _play(program: Program, chip: Chip, cache: Cache, l2: L2Cache) -> Schedule:
 
     for core in range(cores):
         env.process(core_process(core))
-    env.run()
+    with contextlib.suppress(simpy.core.EmptySchedule):
+        while True:
+            for _ in range(_EVENTS_BETWEEN_SHOWS):
+                env.step()
+            all_times = [*(run.times for run in running.values()), *(block.pipes for block in blocks.values())]
+            show(sum(len(pipe.starts) for times in all_times for pipe in times))
 
     blocks |= {block: _times(run, finished=False) for block, run in running.items()}
     overhead_us = chip.launch.task_us

@@ -1,4 +1,4 @@
-"""The public kernels that the built-in ones mirror, run as they are. They are under their own licence, so not kept here."""
+"""The public kernels that the built-in ones mirror, run as they are. Their licence keeps them out of the project."""
 
 import numpy as np
 import pytest
