@@ -123,7 +123,7 @@ def _call(function: Callable[..., Any], plan: Plan, params: Mapping[str, Any]) -
         parameters = [inspect.Parameter("inputs", inspect.Parameter.VAR_POSITIONAL)]
     else:
         parameters = list(inspect.signature(function).parameters.values())
-    taken = {parameter.name for parameter in parameters}
+    taken = {one.name for one in parameters if one.kind not in (one.VAR_POSITIONAL, one.VAR_KEYWORD)}
     spare = [value for key, value in inputs.items() if key not in taken and value is not None]
     positional: list[Any] = []
     keywords: dict[str, Any] = {}

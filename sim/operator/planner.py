@@ -109,7 +109,8 @@ class Operator:
         return macros
 
     def _entry(self, text: str, variant: keys.Variant) -> str | None:
-        entries = {found["name"]: bool(found["template"]) for found in _ENTRY.finditer(text)}
+        # Some kernels have a plain entry of the same name as well, for tests. The template is the one that is built.
+        entries = dict(sorted((found["name"], bool(found["template"])) for found in _ENTRY.finditer(text)))
         wanted = squashed(self.definition.settings.get("opInterface.value", self.definition.op))
         names = [name for name in entries if squashed(name) == wanted] or list(entries)
         if len(names) != 1:
