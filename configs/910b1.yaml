@@ -39,7 +39,7 @@ dma:
   write_bytes_per_cycle: 93.83  # fitted
   issue_cycles: 9               # measured
   requests_in_flight: 61.73     # fitted
-  misaligned_requests: 9.476    # fitted
+  misaligned_requests: 4.738    # fitted
 
 ub_banks:
   groups: 16                    # specified

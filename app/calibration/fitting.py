@@ -1,6 +1,6 @@
 """Least squares over a few of a chip's numbers, in logarithms, so that every error is relative."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -14,7 +14,7 @@ Values = dict[str, float]
 _TOLERANCES = {"task_us": 0.02, "core_us": 0.05, "mte2_us": 0.1, "vector_us": 0.1, "scalar_us": 0.2, "mte3_us": 0.3}
 _STEP = 0.05  # wide enough to step over the small jumps that a change in the order of events makes
 _REACH = np.log(10)
-_MAX_ROUNDS, _MAX_STEPS = 4, 3
+_MAX_ROUNDS, _MAX_STEPS, _REWEIGHTINGS = 3, 3, 50
 # Beyond this many units the loss grows only linearly, so that a kernel the model cannot follow does not bend the rest.
 _OUTLIER = 2
 
@@ -53,10 +53,12 @@ class Problem:
                 break
         return self._values(point)
 
-    def solve_without(self, left_out: Sequence[int], solution: Values) -> Values:
-        """The fit to the other observations. It starts at `solution`, and keeps the slopes that were found there."""
+    def solve_without(self, left_out: Collection[int], solution: Values) -> Values:
+        """The fit to the other observations, along the slopes that were found at `solution`."""
         kept = [at for at in range(len(self._observations)) if at not in left_out]
-        return self._values(self._descend(np.log(np.array(list(solution.values())) / self._start), kept))
+        point = np.log(np.array(list(solution.values())) / self._start)
+        # The first step is taken whatever it gains, so that what only the left-out rows knew returns to its prior.
+        return self._values(self._descend(point + self._step(point, kept), kept))
 
     def informed_keys(self) -> list[str]:
         """The numbers about which the measurements say more than the priors do."""
@@ -66,30 +68,29 @@ class Problem:
 
     def _descend(self, point: Array, kept: Sequence[int]) -> Array:
         """Gauss-Newton steps along the latest slopes. A step costs one replay, and new slopes one for each number."""
-        from scipy.optimize import least_squares
-
-        def residuals(point: Array) -> Array:
-            return np.concatenate([*(self._errors(at, point) for at in kept), point / self._spreads])
 
         def loss(point: Array) -> float:
-            return float(np.hypot(_OUTLIER, residuals(point)).sum())
+            errors, strain = np.concatenate([self._errors(at, point) for at in kept]), point / self._spreads
+            return float(2 * _OUTLIER * np.hypot(_OUTLIER, errors).sum() + strain @ strain)
 
-        slopes = np.vstack([*(self._slopes[at] for at in kept), np.diag(1 / self._spreads)])
         for _ in range(_MAX_STEPS):
-            move = least_squares(
-                lambda move, errors: errors + slopes @ move,
-                np.zeros(point.size),
-                lambda *_: slopes.copy(),
-                loss="soft_l1",
-                f_scale=_OUTLIER,
-                args=(residuals(point),),
-            ).x
-            trials = (np.clip(point + move * share, -_REACH, _REACH) for share in (1, 0.5))
-            better = next((trial for trial in trials if loss(trial) < loss(point)), None)
+            step = self._step(point, kept)
+            better = next((trial for trial in (point + step, point + step / 2) if loss(trial) < loss(point)), None)
             if better is None:
                 break
             point = better
         return point
+
+    def _step(self, point: Array, kept: Sequence[int]) -> Array:
+        """The move that would minimise the loss if the slopes held, by reweighted least squares."""
+        errors = np.concatenate([self._errors(at, point) for at in kept])
+        slopes, pull = np.vstack([self._slopes[at] for at in kept]), self._spreads**-2
+        step = np.zeros(point.size)
+        for _ in range(_REWEIGHTINGS):
+            weighted = slopes.T * _OUTLIER / np.hypot(_OUTLIER, errors + slopes @ step)
+            step = -np.linalg.solve(weighted @ slopes + np.diag(pull), weighted @ errors + pull * point)
+        within_reach: Array = np.clip(point + step, -_REACH, _REACH)
+        return within_reach - point
 
     def _measure_slopes(self, point: Array) -> None:
         columns = []

@@ -7,7 +7,7 @@ from fnmatch import fnmatchcase
 from statistics import mean, median
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from ascendsim.calibration.published import Estimator, Measurement, measurements
+from ascendsim.calibration.published import STEPS, Estimator, Measurement, measurements
 from ascendsim.calibration.replay import FIGURES, Figures, error_percent
 from ascendsim.models.chip import load_chip
 from ascendsim.models.errors import InputError, suggest
@@ -16,23 +16,6 @@ from ascendsim.reports.text import table
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
-
-# The optimisations that the sources describe: what changed, the row before and the row after.
-STEPS = (
-    ("vector for scalar code", "add_flat_48c.c0", "add_flat_48c.c1"),
-    ("48 cores for 1", "add_flat_48c.c1", "add_flat_48c.c2"),
-    ("tiles 4 times as large", "add_flat_48c.c2", "add_flat_48c.c3"),
-    ("two buffers", "add_flat_48c.c3", "add_flat_48c.c4"),
-    ("inputs past L2", "add_flat_48c.c4", "add_flat_48c.c5"),
-    ("skewed banks", "add_flat_48c.c5", "add_flat_48c.c6"),
-    ("8 cores for 1", "add_queue_910b4.c1_t2048", "add_queue_910b4.c8_t2048"),
-    ("tiles 10 times as large", "add_queue_910b4.c8_t2048_again", "add_queue_910b4.c8_t20480"),
-    ("64 bursts in a copy", "copy_gm_ub.s1", "copy_gm_ub.s2"),
-    ("bursts 16 times as long", "copy_gm_ub.s2", "copy_gm_ub.s3"),
-    ("aligned rows", "copy_gm_ub.s4", "copy_gm_ub.s3"),
-    ("re-reading from L2", "copy_gm_ub.s5", "copy_gm_ub.s6"),
-    ("cores on different lines", "copy_gm_ub.s7", "copy_gm_ub.s8"),
-)
 
 
 class Prediction(NamedTuple):

@@ -29,7 +29,8 @@ def pattern(chip: Chip, footprint: Footprint, offset: int) -> Pattern:
     # With a pitch of whole lines, the first burst stands for all.
     starts = range(offset, offset + count * pitch, pitch) if pitch % line else [offset]
     bursts = [(start // line, (start + nbytes - 1) // line + 1, 1) for start in starts]
-    misaligned = sum(0 < start % sector > sector - nbytes for start in starts)
+    # A burst that straddles sectors is cut up to realign it, and once more if it is also off the blocks of UB.
+    misaligned = sum(1 + bool(start % BLOCK_BYTES) for start in starts if 0 < start % sector > sector - nbytes)
     requests = sum(stop - first for first, stop, _ in bursts) + misaligned * chip.dma.misaligned_requests
 
     span = (offset + (count - 1) * pitch + nbytes - 1) // line + 1

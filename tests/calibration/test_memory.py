@@ -79,7 +79,9 @@ def test_a_miss_fetches_whole_lines_but_a_bypass_only_its_bytes_and_keeps_none()
     assert gm.gm_bytes == 256 + 2048
 
 
-@pytest.mark.parametrize(("offset", "nbytes", "requests"), [(0, 512, 1), (128, 512, 2), (32, 512, 7), (32, 96, 1)])
+@pytest.mark.parametrize(
+    ("offset", "nbytes", "requests"), [(0, 512, 1), (128, 512, 2), (32, 512, 7), (2, 512, 12), (32, 96, 1)]
+)
 def test_requests_of_a_burst(offset, nbytes, requests):
     assert memory().copy(0, 0, copy(nbytes, 10, 4096), X + offset)[0] == 10 * requests * 400 / 50
 
