@@ -40,7 +40,7 @@ class Problem:
         tick: Callable[[], object] = lambda: None,
     ) -> None:
         self._observations, self._keys, self._tick = observations, list(priors), tick
-        self._start, self._spreads = np.array(list(priors.values())).T
+        self._start, self._spreads = np.array(list(priors.values()), float).T
         self._slopes: dict[int, Array] = {}  # the latest of each observation
         self._known: dict[tuple[int, bytes], Array] = {}
 

@@ -133,7 +133,7 @@ def test_a_warm_launch_is_the_second_of_two_and_never_outruns_gm(usable_mib):
     chip = load_chip("910b1", {"l2.usable_mib": usable_mib, "gm.bandwidth_gbps": 200})
     program = run_launch(add_ladder.launch(tile=4096, rows=96), Options(chip, timing_only=True)).program
     l2 = L2Cache(chip)
-    first, second = (engine._play(program, chip, "warm", l2) for _ in range(2))
+    first, second = (engine._play(program, chip, "warm", l2, lambda started: None) for _ in range(2))
     assert engine.simulate(program, chip, "warm").task_us(chip) == second.task_us(chip)
     assert (second.gm_bytes == 0) == (usable_mib == 160)
     for schedule in (first, second):
