@@ -31,7 +31,7 @@ CAST_MODES = {pair: modes.split() for modes, pairs in _PAIRS_BY_MODES.items() fo
 
 @define(
     "Cast",
-    *forms("T, U, bool isSetMask=true", "Local<T> dst, Local<U> src, RoundMode roundMode", "UnaryRepeatParams params"),
+    *forms("T, U", "Local<T> dst, Local<U> src, RoundMode roundMode", "UnaryRepeatParams params"),
     dtypes=" ".join(sorted(CAST_MODES)),
 )
 def cast(
@@ -163,7 +163,7 @@ def _quantise(
 
 @define(
     "AddDeqRelu",
-    *forms("T, U, bool isSetMask=true", MIXED_BINARY, "BinaryRepeatParams params"),
+    *forms("T, U", MIXED_BINARY, "BinaryRepeatParams params"),
     dtypes="int32>float16",
 )
 def _add_deq_relu(

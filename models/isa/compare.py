@@ -17,17 +17,16 @@ from ascendsim.models.pipes import V
 from ascendsim.models.tensors import UB_BACKING_BYTES, LocalTensor
 
 _TESTS = (np.less, np.greater, np.equal, np.less_equal, np.greater_equal, np.not_equal)  # in the order of CMPMODE
-_TEMPLATE = "T, U, bool isSetMask=true"
 _BINARY = "BinaryRepeatParams params"
 _COMPARED = f"{FLOATS} int32"
 
 
 @define(
-    "Compare", *forms(_TEMPLATE, "Local<U> dst, Local<T> src0, Local<T> src1, CMPMODE mode", _BINARY), dtypes=_COMPARED
+    "Compare", *forms("T, U", "Local<U> dst, Local<T> src0, Local<T> src1, CMPMODE mode", _BINARY), dtypes=_COMPARED
 )
 @define(
     "CompareScalar Compares",
-    *forms(_TEMPLATE, "Local<U> dst, Local<T> src0, T scalar, CMPMODE mode", "UnaryRepeatParams params"),
+    *forms("T, U", "Local<U> dst, Local<T> src0, T scalar, CMPMODE mode", "UnaryRepeatParams params"),
     dtypes=_COMPARED,
 )
 def compare(
@@ -110,8 +109,8 @@ _SELECTED = "Local<T> dst, Local<U> selMask, Local<T> src0"
 
 @define(
     "Select",
-    *forms(_TEMPLATE, f"{_SELECTED}, Local<T> src1, SELMODE mode", _BINARY),
-    *forms(_TEMPLATE, f"{_SELECTED}, T scalar, SELMODE mode", _BINARY),
+    *forms("T, U", f"{_SELECTED}, Local<T> src1, SELMODE mode", _BINARY),
+    *forms("T, U", f"{_SELECTED}, T scalar, SELMODE mode", _BINARY),
     dtypes=FLOATS,
 )
 def _select(

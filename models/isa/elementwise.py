@@ -43,7 +43,7 @@ def elementwise(
     strides = f"{'Binary' if 'src1' in parameters else 'Unary'}RepeatParams params"
     strides = "uint16_t dstBlockStride, uint8_t dstRepeatStride" if parameters == FILL else strides
 
-    @define(names, *forms(f"{template}, bool isSetMask=true", parameters, strides), dtypes=dtypes)
+    @define(names, *forms(template, parameters, strides, parameters == WITH_SCALAR), dtypes=dtypes)
     def build(call: Call, dst: LocalTensor, function: Callable[..., Array] = meaning, **inputs: Any) -> None:
         tensors = [dst, *(inputs.pop(name) for name in ("src", "src0", "src1") if name in inputs)]
         has_scalar, strides = inputs.pop("scalar", False) is None, inputs.pop("params", None)

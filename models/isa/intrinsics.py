@@ -135,7 +135,8 @@ def _gather(call: Call, dst: LocalTensor, **inputs: Any) -> None:
 
 @define(
     "vreducev2",
-    f"{_BINARY}, uint16_t repeats, uint8_t blockStride, uint8_t pattern, uint16_t repeatStride, uint8_t src1Stride)",
+    "<T>(Ub<T> dst, Ub<T> src0, Ub<void> src1, uint16_t repeats, uint8_t blockStride, uint8_t pattern, "
+    "uint16_t repeatStride, uint8_t src1Stride)",
 )
 def _keep(call: Call, dst: LocalTensor, src0: LocalTensor, src1: LocalTensor, pattern: int, **steps: int) -> None:
     params = GatherMaskParams(steps["block_stride"], steps["repeats"], steps["repeat_stride"], steps["src1_stride"])

@@ -23,10 +23,11 @@ def masked(signature: str, lane_count_type: str = "uint64_t") -> tuple[str, str]
     return signature.replace("MASK", f"{lane_count_type} mask"), signature.replace("MASK", "Bits mask")
 
 
-def forms(template: str, operands: str, strides: str) -> tuple[str, ...]:
-    """The three regular forms of an instruction."""
-    head = f"<{template}>({operands}"
-    return f"{head}, int32_t count)", *masked(f"{head}, MASK, uint8_t repeatTime, {strides})")
+def forms(types: str, operands: str, strides: str, count_has_option: bool = False) -> tuple[str, ...]:
+    """The three regular forms of an instruction. Few have isSetMask with a count; there, it may mean another call."""
+    template = f"<{types}, bool isSetMask=true>"
+    counted = f"{template if count_has_option else f'<{types}>'}({operands}, int32_t count)"
+    return counted, *masked(f"{template}({operands}, MASK, uint8_t repeatTime, {strides})")
 
 
 def operands(lanes: Lanes, tensors: Sequence[LocalTensor], strides: Sequence[int] | None) -> list[Operand]:

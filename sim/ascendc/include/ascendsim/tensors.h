@@ -69,7 +69,7 @@ public:
     Pending operator/(const LocalTensor& other) const { return {"Div/0", *this, other}; }
     Pending operator&(const LocalTensor& other) const { return {"And/0", *this, other}; }
     Pending operator|(const LocalTensor& other) const { return {"Or/0", *this, other}; }
-    template <int = 0> void operator=(const Pending& sum) { ascendsim::record(sum.form, *this, sum.a, sum.b, GetSize(), true); }
+    template <int = 0> void operator=(const Pending& sum) { ascendsim::record(sum.form, *this, sum.a, sum.b, GetSize()); }
 
 private:
     static int64_t bytes(int64_t count) { return count * ascendsim::bits_of<T> / 8; }
