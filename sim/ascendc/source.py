@@ -10,7 +10,7 @@ from pathlib import Path
 from ascendsim.models.errors import InputError
 from ascendsim.sim.ascendc import toolchain
 from ascendsim.sim.ascendc.declarations import declarations
-from ascendsim.sim.ascendc.syntax import Entry, rewrite
+from ascendsim.sim.ascendc.syntax import Entry, defines_main, rewrite
 from ascendsim.sim.operator import codes
 
 StrPath = str | os.PathLike[str]
@@ -18,6 +18,7 @@ StrPath = str | os.PathLike[str]
 HEADERS = Path(__file__).parent / "include"
 _RUNTIME = Path(__file__).parent / "runtime.cpp"
 _REGISTRATION = re.compile(r"ASCENDSIM_REGISTERS\(([^;]*)\)")
+_MISSING_PART = re.compile(r"error: '?((?:lib|adv_api|utils/debug|utils/std)/[\w/]+\.h)(?:: No such|' file not)")
 # Host functions that nothing calls may use libraries that are not here.
 _LINK_FLAGS = ("-ffunction-sections", "-Wl,--gc-sections")
 
@@ -39,12 +40,13 @@ class Source:
             if not folder.is_dir():
                 raise InputError(f"{folder}: no such include folder")
         defines = {name: str(value).lower() if isinstance(value, bool) else value for name, value in defines.items()}
-        constants = codes.host_lists() + ("" if own_main else codes.kernel_header())
-        unit = f'#include "{HEADERS}/kernel_operator.h"\n{constants}{prelude}\n{toolchain.include(path)}'
+        included = toolchain.include(path)
+        # Kernels have the dtype codes as macros, which would break the enumerations of host code beside them.
+        has_host_code = own_main or defines_main(os.fsdecode(path.read_bytes()))
+        constants = codes.host_lists() + ("" if has_host_code else codes.kernel_header())
+        unit = f'#include "{HEADERS}/kernel_operator.h"\n{constants}{prelude}\n{included}'
         # Ours come first, in case the include path also has the vendor's toolkit.
-        text = toolchain.preprocess(
-            unit, defines if own_main else {"main": "host_main", **defines}, [HEADERS, *folders]
-        )
+        text = _preprocess(unit, defines if own_main else {"main": "host_main", **defines}, [HEADERS, *folders])
         text, entries = rewrite(text, rename=not own_main)
         registered = _REGISTRATION.search(text)
         struct = " ".join(registered[1].split()) if registered else None
@@ -71,3 +73,20 @@ class Source:
     def probe(self, main_body: str) -> str:
         """What these C++ statements print, with the source's declarations in scope. They can use no macros."""
         return subprocess.run([self.build(main_body)], capture_output=True, text=True, check=True).stdout
+
+
+def _preprocess(unit: str, defines: Mapping[str, object], folders: list[Path]) -> str:
+    """The toolkit has hundreds of headers for parts of the library. Each that is asked for stands for the whole."""
+    parts: dict[str, str] = {}
+    staged: list[Path] = []
+    while True:
+        try:
+            return toolchain.preprocess(unit, defines, folders + staged)
+        except toolchain.CompileError as error:
+            missing = _MISSING_PART.search(error.output)
+            if not missing or missing[1] in parts:
+                raise
+        from ascendsim.sim.operator.headers import stage  # few sources need it
+
+        parts[missing[1]] = '#include "tiling/tiling_api.h"\n' if "_tiling" in missing[1] else ""
+        staged = [stage(parts)]

@@ -21,7 +21,7 @@ from ascendsim.models.tensors import GmKind, LocalTensor
 )
 def _arange(this: Routine, dst: LocalTensor, step: float, length: int, **_: Any) -> None:
     """The scalar unit writes one block. Additions then make each block of a repeat, and each repeat, from the last."""
-    call, block = this.call, dst.block_elements
+    call, block, modes = this.call, dst.block_elements, this.call.modes
     if not (this.takes(dst) and this.require(length >= 0, f"has a count of {length}, but it must not be negative")):
         return
     blocks = ceil_div(length, block)
@@ -31,8 +31,13 @@ def _arange(this: Routine, dst: LocalTensor, step: float, length: int, **_: Any)
     call.steps.append(scalar_call(call.name, "ub_write", min(length, block)))
     work = [Work("simple", bits(dst.dtype), 1)] * min(max(additions, 1), call.chip.ub_bytes // REPEAT_BYTES)
     this.run(lambda first: first + difference * np.arange(written), [], [row(dst, written)], work, scalar=dst.dtype)
-    if blocks == 1:
+    if blocks <= 1:
         call.sync(V, S)
+        call.modes = modes
+    elif blocks <= REPEAT_BLOCKS or length % (REPEAT_BLOCKS * block):
+        # Unlike the other routines, it leaves the mask as its last addition had it.
+        lanes = block if blocks <= REPEAT_BLOCKS else ((blocks - 1) % REPEAT_BLOCKS + 1) * block
+        call.set_mask(lanes, REPEAT_BLOCKS * block)
 
 
 @routine("Fill InitGlobalMemory", "<T>(Global<T> dst, uint64_t size, T value)", dtypes=WORDS)

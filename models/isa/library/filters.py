@@ -31,7 +31,8 @@ class DropOutShapeInfo(NamedTuple):
 
 
 def select_need(count: int) -> Need:
-    return Need(*(max(2 * align_up(length) + 512, 1024) for length in (count, min(count, 4096))))
+    most, least = (max(2 * align_up(length) + 512, 1024) for length in (count, min(count, 4096)))
+    return Need(most, least)
 
 
 def drop_out_need(count: int) -> Need:

@@ -16,13 +16,15 @@ class Copies(NamedTuple):
 
     of_16_bits: float
     of_32_bits: float
+    least_bytes: int = 1 << 20  # if the routine can do with less than that many repeats
 
     def factor(self, element_bytes: int) -> float:
         return self.of_32_bits if element_bytes >= 4 else self.of_16_bits
 
     def need(self, count: int, element_bytes: int) -> Need:
         factor = self.factor(element_bytes)
-        return Need(int(factor * max(count * element_bytes, REPEAT_BYTES)), int(factor * REPEAT_BYTES))
+        least = min(int(factor * REPEAT_BYTES), self.least_bytes)
+        return Need(max(int(factor * count * element_bytes), least), least)
 
 
 COPIES: dict[str, Copies] = {}
@@ -53,7 +55,8 @@ def function(
                 [row(source, count) for source in sources],
                 [row(dst, count)],
                 passes._replace(widens=passes.widens or high_precision).over(dst.dtype, count),
-                copies.need(count, dst.dtype.itemsize),
+                # Some need less when they may reuse their source.
+                copies.need(count, dst.dtype.itemsize)._replace(is_estimate=inputs.get("is_reuse_source", False)),
                 None if "scalar" not in inputs else np.dtype(np.float32) if scalar_is_float else dst.dtype,
             )
 
@@ -93,7 +96,7 @@ function("ClampMax", _CLAMP, np.minimum, Passes(2, widens=False), Copies(0.5, 0.
 function("Xor", _TWO, np.bitwise_xor, Passes(1, 3, widens=False), Copies(1, 1), "int16 uint16")
 function("Log", _NO_TMP, np.log, Passes(0, 0, 0, 1, widens=False), Copies(0, 0))
 function("Log10", _NO_TMP, np.log10, Passes(1, 0, 0, 1, widens=False), Copies(0, 0))
-function("Log2", _ONE, np.log2, Passes(1, 0, 0, 1), Copies(2, 0))
+function("Log2", _ONE, np.log2, Passes(1, 0, 0, 1), Copies(2, 0, 256))
 function("Sin", _ONE, np.sin, Passes(16, 11), Copies(8, 3))
 function("Cos", _ONE, np.cos, Passes(22, 12), Copies(8, 3))
 function("Tan", _ONE, np.tan, Passes(16, 16, 1), Copies(10, 4))
@@ -113,9 +116,9 @@ function("Digamma", _ONE, _special("digamma"), Passes(48, 49, 8, 2), Copies(16, 
 function("Sigmoid", _ONE, lambda x: 1 / (1 + np.exp(-x)), Passes(3, 0, 1, 1, widens=False), Copies(1, 1))
 function("Silu", _NO_TMP, _swish, Passes(2, 0, 1, 1, widens=False), Copies(0, 0))
 function("Swish", _SWISH, _swish, Passes(2, 0, 1, 1, widens=False), Copies(0, 0))
-function("Gelu", _GELU, _gelu, Passes(6, 5, 1, 3, widens=False), Copies(6, 3))
-function("FasterGelu", _GELU, lambda x: _swish(x, 1.702), Passes(2, 0, 1, 1, widens=False), Copies(4, 1))
-function("FasterGeluV2", _GELU, _faster_gelu_v2, Passes(9, 4, 1, widens=False), Copies(6, 3))
+function("Gelu", _GELU, _gelu, Passes(6, 5, 1, 3, widens=False), Copies(6, 3, 768))
+function("FasterGelu", _GELU, lambda x: _swish(x, 1.702), Passes(2, 0, 1, 1, widens=False), Copies(6, 3, 768))
+function("FasterGeluV2", _GELU, _faster_gelu_v2, Passes(9, 4, 1, widens=False), Copies(6, 3, 768))
 function("GeGLU", _TWO, lambda a, b: a * _gelu(b), Passes(3, 3, 1, 1), Copies(4, 0))
 function("SwiGLU", _SWIGLU, lambda a, b, beta: a * _swish(b, beta), Passes(2, 1, 1, 1), Copies(6, 0))
 function("ReGlu", _TWO, lambda a, b: a * np.maximum(b, 0), Passes(1, 1), Copies(6, 0), f"{FLOATS} bfloat16")
@@ -124,7 +127,7 @@ function(
     "<T, uint8_t taylorExpandLevel, bool isReuseSource=false>(Local<T> dst, Local<T> src, tmp?, count)",
     np.exp,
     Passes(12, 12, 0, 1),
-    Copies(4, 3),
+    Copies(8, 3, 1024),
 )
 
 COPIES["Axpy"] = Copies(4, 0)
@@ -145,7 +148,8 @@ def power_copies(is_integer: bool, has_scalar: bool) -> Copies:
 def power_need(count: int, element_bytes: int, is_integer: bool, has_scalar: bool) -> Need:
     """It works on floats, so a repeat holds 64 elements of any type."""
     factor, extra = power_copies(is_integer, has_scalar).factor(element_bytes), REPEAT_BYTES * (not is_integer)
-    return Need(*(int(factor * length * element_bytes) + extra for length in (max(count, 64), 64)))
+    element_need = int(factor * element_bytes)
+    return Need(element_need * max(count, 64) + extra, element_need * 64 + extra)
 
 
 def _power(base: Array, exponent: Array) -> Any:

@@ -92,15 +92,13 @@ def _softmax_tiling(name: str, shape: Shape, size: int, room: int) -> structs.So
     held -= held % 8 * (8 < held < rows)
     rounds, tail = divmod(rows, held) if held else (0, 0)
     parts = [(height, width, height * width) for height in (rows, held) for width in (columns, block)]
-    return structs.SoftMaxTiling(
-        *(field for part in parts for field in part), rounds, tail, tail * columns, tail * block
-    )
+    fields = [field for part in parts for field in part]
+    return structs.SoftMaxTiling._make([*fields, rounds, tail, tail * columns, tail * block])
 
 
 def _softmax(name: str, stem: str, types: str, size_flags: str, tiling_flags: str) -> None:
     inputs, extra = f"Shape shape, {types}", types.count(",")
-    need = lambda shape, size, *_: softmax_need(name, *_matrix(shape), size)  # noqa: E731
-    sizes(stem, inputs, need, size_flags)
+    sizes(stem, inputs, lambda shape, size, *_: softmax_need(name, *_matrix(shape), size), size_flags)
     tiling(
         f"{stem}TilingFunc",
         f"{inputs}, uint32_t room",
@@ -147,7 +145,7 @@ tiling(
     "GetLayerNormNDTilingInfo GetLayerNormNDTillingInfo",
     _ROOMY,
     "LayerNormTiling",
-    lambda shape, *_: structs.LayerNormTiling(*shape[:3], shape[-1]),
+    lambda shape, *_: structs.LayerNormTiling._make((*shape[:3], shape[-1])),
 )
 tiling(
     "GetLayerNormNDTilingInfo",
@@ -160,13 +158,13 @@ for _name in ("LayerNormGrad", "LayerNormGradBeta"):
         f"Get{_name}NDTilingInfo",
         _ROOMY,
         f"{_name}Tiling",
-        lambda shape, room, *_: structs.LayerNormGradTiling(room, *shape[:3], shape[-1]),
+        lambda shape, room, *_: structs.LayerNormGradTiling._make((room, *shape[:3], shape[-1])),
     )
 tiling(
     "GetDeepNormTilingInfo",
     "Shape shape, Shape original, uint32_t room, uint32_t size, bool reuse, bool isBasicBlock",
     "DeepNormTiling",
-    lambda shape, original, *_: structs.LayerNormTiling(*shape[:3], original[2]),
+    lambda shape, original, *_: structs.LayerNormTiling._make((*shape[:3], original[2])),
 )
 tiling(
     "GetRmsNormTilingInfo",
@@ -197,8 +195,8 @@ sizes("Sum", "uint32_t n, uint32_t size, bool reuse", lambda n, size, _: reducti
 sizes(
     "Mean",
     "uint32_t n, uint32_t size, uint32_t sumSize, bool reuse",
-    lambda n, size, sum_size, _: Need(
-        *[reductions.sum_need(n, sum_size).most + align_up(4 * n) * (sum_size > size)] * 2
+    lambda n, size, sum_size, _: Need.exactly(
+        reductions.sum_need(n, sum_size).most + align_up(4 * n) * (sum_size > size)
     ),
 )
 sizes(

@@ -42,9 +42,9 @@ def broadcast_need(source: tuple[int, ...], target: tuple[int, ...], element_byt
     sizes, rows, columns = (math.prod(source), math.prod(target)), target[0], target[-1]
     as_halves = sum(align_up(2 * size) for size in sizes) * (element_bytes == 1)
     if sizes[0] in (1, sizes[1]):
-        return Need(*[as_halves and as_halves + BLOCK_BYTES] * 2)
+        return Need.exactly(as_halves and as_halves + BLOCK_BYTES)
     if source[-1] != 1:
-        return Need(*[as_halves + BLOCK_BYTES] * 2)
+        return Need.exactly(as_halves + BLOCK_BYTES)
     element_bytes = max(element_bytes, 2)
     row_bytes = align_up(columns * element_bytes) * bool(columns * element_bytes % BLOCK_BYTES)
     least = as_halves + BLOCK_BYTES // element_bytes * (BLOCK_BYTES + row_bytes)
@@ -140,6 +140,8 @@ def _transpose(
     this: Routine, dst: LocalTensor, src: LocalTensor, kind: IntEnum, tiling: ConfusionTransposeTiling
 ) -> None:
     """A plain transpose, or [batch, heads, tokens, width] in fractals to [batch, tokens, heads, width] in rows."""
+    shape: tuple[int, ...]
+    axes: tuple[int, ...]
     if kind.name == "TRANSPOSE_ND2ND_ONLY":
         shape, axes = tiling[1:3], (1, 0)
     elif kind.name == "TRANSPOSE_NZ2ND_0213":

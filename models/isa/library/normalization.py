@@ -6,7 +6,7 @@ import numpy as np
 
 from ascendsim.models.dtypes import Array
 from ascendsim.models.footprint import REPEAT_BYTES, align_up
-from ascendsim.models.isa.library import reductions  # noqa: F401  (it defines ReducePattern)
+from ascendsim.models.isa.library.reductions import ReducePattern
 from ascendsim.models.isa.library.routine import Matrix, Need, Passes, Routine, column, routine, row
 from ascendsim.models.isa.library.structs import F32, I32, constant
 from ascendsim.models.isa.types import U32, Bool, public
@@ -27,7 +27,7 @@ class LayerNormConfig(NamedTuple):
 
 @public
 class NormalizeConfig(NamedTuple):
-    reduce_pattern: Annotated[int, "ReducePattern"] = 0
+    reduce_pattern: Annotated[int, "ReducePattern"] = ReducePattern.AR
     a_length: I32 = -1
     is_no_beta: Bool = False
     is_no_gamma: Bool = False
@@ -46,6 +46,11 @@ class NormalizePara(NamedTuple):
     a_length: U32 = 0
     r_length: U32 = 0
     r_length_with_padding: U32 = 0
+
+
+@public
+class LayerNormGradShapeInfo(NamedTuple):
+    data_format: Annotated[int, "DataFormat"] = 0
 
 
 @public
@@ -208,7 +213,7 @@ def _normalize(this: Routine, epsilon: float, config: NormalizeConfig, **inputs:
 @routine(
     "LayerNormGrad",
     "<T, bool isReuseSource=false>(Local<T> dst, Local<T> normalized, Local<T> grad, Local<T> src, Local<T> variance, "
-    "Local<T> mean, Local<T> gamma, tmp?, T epsilon, LayerNormGradTiling tiling)",
+    "Local<T> mean, Local<T> gamma, tmp?, T epsilon, LayerNormGradTiling tiling, LayerNormGradShapeInfo layout={})",
 )
 def _layer_norm_grad(this: Routine, epsilon: float, **inputs: Any) -> None:
     rows = _Rows(this, inputs)

@@ -165,7 +165,7 @@ def _anti_quant(
 
     def meaning(x: Array, *given: Array) -> Any:
         spread = [np.repeat(one, k // groups, axis=int(is_transpose)) for one in given]
-        factor, shift = *spread, *(scale, offset)[len(spread) :]
+        factor, shift = spread + [scale, offset][len(spread) :]
         return (x.astype(np.float32) + shift).astype(np.float16 if gives_half else np.float32) * np.float32(factor)
 
     def matrix(tensor: LocalTensor, length: int) -> Matrix:

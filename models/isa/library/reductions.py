@@ -25,6 +25,7 @@ class ReducePattern(IntEnum):
 
     AR = 0
     RA = 1
+    R = 2  # only host code can name this one
 
 
 @public
@@ -68,7 +69,7 @@ COPIES["ReduceXorSum"] = Copies(3, 3)
 def sum_need(columns: int, element_bytes: int) -> Need:
     """One partial sum for each repeat of a row."""
     nbytes = align_up(ceil_div(columns * element_bytes, REPEAT_BYTES) * element_bytes)
-    return Need(nbytes, nbytes)
+    return Need.exactly(nbytes)
 
 
 def axis_need(name: str, rows: int, columns: int, element_bytes: int, pattern: int, reuses_source: bool) -> Need:
@@ -76,7 +77,7 @@ def axis_need(name: str, rows: int, columns: int, element_bytes: int, pattern: i
     row_bytes = columns * element_bytes
     if reuses_source:
         nbytes = 0
-    elif pattern == ReducePattern.RA:
+    elif pattern != ReducePattern.AR:
         nbytes = _power_of_two_below(rows) * align_up(row_bytes)
     elif name in ("ReduceSum", "ReduceMean", "ReduceProd"):
         nbytes = rows * _power_of_two_below(columns) * element_bytes * (row_bytes > REPEAT_BYTES)
@@ -88,7 +89,7 @@ def axis_need(name: str, rows: int, columns: int, element_bytes: int, pattern: i
 def cum_sum_need(rows: int, columns: int, element_bytes: int, is_last_axis: bool) -> Need:
     """Rows are transposed, 16 at a time, so that they add up as columns do."""
     if not is_last_axis:
-        return Need(*[4 * rows * columns * (element_bytes == 2)] * 2)
+        return Need.exactly(4 * rows * columns * (element_bytes == 2))
     row_bytes = columns * (6 if element_bytes == 2 else 8)
     return Need(align_up(rows, _TRANSPOSED_ROWS) * row_bytes, _TRANSPOSED_ROWS * row_bytes)
 
@@ -143,6 +144,8 @@ def along_axis(name: str, meaning: Callable[..., Any], dtypes: str) -> None:
         rows, columns = shape
         pitch = align_up(columns, src.block_elements) if is_padded else columns
         if not (this.takes(dst, src) and this.has_rows(src, columns, pitch) and this.require(rows, "has no rows")):
+            return
+        if not this.require(pattern in (ReducePattern.AR, ReducePattern.RA), "takes only the patterns AR and RA"):
             return
         source = Matrix(src, rows, columns, pitch)
         if pattern == ReducePattern.AR:

@@ -35,6 +35,10 @@ class Need(NamedTuple):
     least: int = 0
     is_estimate: bool = False
 
+    @classmethod
+    def exactly(cls, nbytes: int) -> "Need":
+        return cls(nbytes, nbytes)
+
 
 class Matrix(NamedTuple):
     """The first `columns` elements of each of some rows."""

@@ -73,7 +73,8 @@ class _Rows:
     def __init__(self, this: Routine, src: LocalTensor, inputs: dict[str, Any]) -> None:
         if inputs.get("is_nz"):
             raise NotModelledError(f"{this.call.name} on data in the NZ format is not modelled")
-        shape, tiling = inputs["shape"], inputs.get("tiling") or SoftMaxTiling()
+        shape: SoftMaxShapeInfo = inputs["shape"]
+        tiling: SoftMaxTiling = inputs.get("tiling") or SoftMaxTiling()
         self._this, self._dtype, self._config = this, src.dtype, inputs.get("config") or SoftmaxConfig()
         self.rows, self.pitch = shape[:2] if shape.src_m and shape.src_k else tiling[:2]
         self.columns = self._config.ori_src_k or shape.ori_src_k or self.pitch

@@ -51,7 +51,7 @@ def sort_need(count: int, score_bytes: int, index_bytes: int, reuses_source: boo
     """Only later chips have the radix sort, but host code that serves both asks about it all the same."""
     copied = 0 if reuses_source else score_bytes + index_bytes * (config.has_src_index or config.has_dst_index)
     nbytes = count * RECORD_BYTES if config.type == SortType.MERGE_SORT else align_up(count) * (7 + copied) + 512
-    return Need(nbytes, nbytes)
+    return Need.exactly(nbytes)
 
 
 def top_k_need(rows: int, columns: int, has_index: bool, mode: int, is_largest: bool) -> Need:
@@ -59,7 +59,7 @@ def top_k_need(rows: int, columns: int, has_index: bool, mode: int, is_largest: 
         nbytes = columns * (2 * RECORD_BYTES + 4 * (not has_index))
     else:
         nbytes = rows * columns * (RECORD_BYTES + 4 * (not has_index) + 4 * (not is_largest)) + 64
-    return Need(nbytes, nbytes)
+    return Need.exactly(nbytes)
 
 
 def _sorting_work(score_bits: int, groups: int, is_merged: bool) -> list[Work]:
