@@ -134,10 +134,17 @@ class Replay:
             self._handlers[number] = self._table_call(ROWS[row].forms[int(form)], arguments, site)
         elif name == "Touch":
             self._handlers[number] = self._touch(site, *arguments)
+        elif name == "Constants":
+            self._handlers[number] = lambda core, words: self._allocate_constants(*arguments)
         elif name == "BlockEnd":
             self._handlers[number] = lambda core, words: _BLOCK_END
         else:
             self._handlers[number] = self._queue_call(name, site) or self._pipe_call(name, arguments, site)
+
+    def _allocate_constants(self, nbytes: int) -> int:
+        allocation = self._machine.arena.allocate("the kernel's constants", nbytes)
+        self._child.map(allocation)
+        return allocation.address
 
     def _table_call(self, form: Form, arguments: list[Any], site: int) -> Handler:
         tickets, constants = self._tickets, [_constant(argument) for argument in arguments]

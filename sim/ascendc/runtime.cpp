@@ -1,5 +1,6 @@
 // The child's side of the channel to the simulator: batching of calls, one fiber for each core, and crash reports.
 // It is a unit of its own so that the system's headers do not take names from the user's kernel.
+#include <elf.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -237,6 +238,23 @@ Place place_of(Ticket ticket)
         known = {ticket.number, {answer[0], answer[1]}};
     }
     return known.place;
+}
+
+void* in_gm(const void* pointer)
+{
+    static char* copies[32];
+    auto* header = (Elf64_Ehdr*)&__executable_start;
+    auto* segments = (Elf64_Phdr*)(&__executable_start + header->e_phoff);
+    for (int at = 0; fiber && at < header->e_phnum && at < 32; ++at) {
+        const char* start = &__executable_start + segments[at].p_vaddr;
+        if (segments[at].p_type != PT_LOAD || (unsigned long)((char*)pointer - start) >= segments[at].p_memsz) continue;
+        if (!copies[at]) {
+            open_list("Constants"), put_word(segments[at].p_memsz);
+            copies[at] = (char*)memcpy((void*)send_and_wait()[0], start, segments[at].p_filesz);
+        }
+        return copies[at] + ((char*)pointer - start);
+    }
+    return (void*)pointer;
 }
 
 void* touch(const char* op, Ticket ticket, Word address, Word nbytes)

@@ -89,6 +89,16 @@ def test_the_registered_tiling_is_read_at_a_cost(compile_kernel):
     assert result.busy_us["mte2"] > 0
 
 
+def test_a_constant_table_is_in_gm(compile_kernel, each_compiler):
+    kernel = compile_kernel(
+        f"""{BIND} constexpr static __gm__ int32_t PRIMES[8] = {{2, 3, 5, 7, 11, 13, 17, 19}};
+        {ENTRY}(GM_ADDR out) {{ LocalTensor<int32_t> a(TPosition::VECCALC, 0, 8);
+        DataCopy(a, gm<int32_t>((GM_ADDR)PRIMES), 8); PipeBarrier<PIPE_ALL>(); DataCopy(gm<int32_t>(out), a, 8); }}"""
+    )
+    result = ascendsim.run(kernel, np.zeros(8, np.int32), expect={"out": [2, 3, 5, 7, 11, 13, 17, 19]})
+    assert (result.verified, result.findings) == (True, [])
+
+
 def test_printing(compile_kernel):
     kernel = compile_kernel(
         f"""{BIND} {ENTRY}(GM_ADDR x) {{ AscendC::printf("core %d has %.1f\\n", int(GetBlockIdx()), half(1.5));

@@ -28,6 +28,8 @@ Ticket new_ticket();
 struct Place { Word address, nbytes; };
 Place place_of(Ticket ticket);
 char* ub_pointer(Word address);
+// The same pointer, unless it is to one of the kernel's own constant tables, which the device keeps in GM.
+void* in_gm(const void* pointer);
 // Lists a scalar access, and returns its memory; or a dummy, if that is not the kernel's. Ticket -1 means GM.
 void* touch(const char* op, Ticket ticket, Word address, Word nbytes);
 

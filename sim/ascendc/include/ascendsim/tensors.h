@@ -87,7 +87,7 @@ public:
     GlobalTensor() {}
     GlobalTensor(T* address, uint64_t size, CacheMode mode) : address_(address), size_(size), cacheMode_(mode) {}
 
-    void SetGlobalBuffer(T* address, uint64_t size = 0) { address_ = address, size_ = size; }
+    void SetGlobalBuffer(T* address, uint64_t size = 0) { address_ = (T*)ascendsim::in_gm(address), size_ = size; }
     template <auto = 0> void SetL2CacheHint(CacheMode mode) { cacheMode_ = mode; }
     GlobalTensor operator[](uint64_t at) const { return {GetPhyAddr(at), size_ > at ? size_ - at : 0, cacheMode_}; }
     template <typename U> GlobalTensor<U> ReinterpretCast() const { return {(U*)address_, size_ * sizeof(T) / sizeof(U), cacheMode_}; }
