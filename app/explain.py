@@ -1,13 +1,13 @@
 """Why a kernel takes the time that it does, and what each change would gain."""
 
-import inspect
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from ascendsim import kernels, user_code
+from tqdm import tqdm
+
 from ascendsim.models.errors import InputError
 from ascendsim.reports import diagnosis
 from ascendsim.reports.advice.ideas import IDEAS, Advice, Trial
@@ -16,7 +16,7 @@ from ascendsim.result import Result
 from ascendsim.sim.arguments import same_bytes
 from ascendsim.sim.launch import Options
 from ascendsim.sim.run import seldom_collecting
-from ascendsim.targets import BUILT_IN, PYTHON_FILE, Target
+from ascendsim.targets import Target
 
 if TYPE_CHECKING:
     from ascendsim.outcome import Outcome
@@ -69,11 +69,12 @@ def explain(result: Result, rerun: Callable[[Advice], Advice] | None = None) -> 
     """Tries each idea on the recorded program. `rerun` may improve on that by running the kernel itself."""
     if not result.run.program:
         raise InputError("a saved run does not hold its program; run the kernel again to explain it")
-    advice = []
+    advice: list[Advice] = []
     if result.ok and result.run.completed:
         with seldom_collecting():
             trial = Trial(result.run)
-            advice = [one for idea in IDEAS for one in idea(trial)]
+            for idea in tqdm(IDEAS, "trying changes", leave=False, disable=None, delay=2):
+                advice += idea(trial)
     if rerun:
         advice = [rerun(one) if one.settings else one for one in advice]
     result.explanation = Explanation(result, sorted(advice, key=lambda one: one.task_us or float("inf")))
@@ -85,44 +86,25 @@ def explain_target(target: Target, params: Mapping[str, Any], options: Options) 
     outcome = target.run(params, options)
     if outcome.is_program or options.timing_only:  # nothing could then tell that a rerun still does the same job
         return outcome, [explain(result) for result in outcome.results]
-    (result,), current = outcome.results, {**_defaults(target), **params}
+    (result,), current = outcome.results, {**target.defaults(options.chip), **params}
 
     def rerun(advice: Advice) -> Advice:
         changes = _parameter_changes(advice.settings, current)
         if changes is None:
             return advice
         block_dim = int(advice.settings.get("block_dim", 0))
+        changed_options = replace(options, block_dim=block_dim) if block_dim else options
         try:
-            (changed,) = target.run(
-                {**params, **changes}, replace(options, block_dim=block_dim or options.block_dim)
-            ).results
-        except InputError:
+            (changed,) = target.run({**params, **changes}, changed_options).results
+        except InputError:  # the kernel does not take that value, so the replay stands
             return advice
         if not _does_the_same(changed, result):
             return advice
-        words = " ".join(
-            [
-                *(f"-p {name}={value}" for name, value in changes.items()),
-                *[f"--block-dim {block_dim}"] * bool(block_dim),
-            ]
-        )
-        how = f"{advice.how} " * (advice.task_us is not None) + f"Run and checked with {words}."
+        flags = [f"-p {name}={value}" for name, value in changes.items()] or [f"--block-dim {block_dim}"]
+        how = f"{advice.how} " * (advice.task_us is not None) + f"Run and checked with {' '.join(flags)}."
         return replace(advice, task_us=changed.task_us, how=how, method="rerun")
 
     return outcome, [explain(result, rerun)]
-
-
-def _defaults(target: Target) -> dict[str, Any]:
-    if target.kind == PYTHON_FILE:
-        with user_code.running(target.path):
-            function = user_code.find(target.path, "launch")
-    elif target.kind == BUILT_IN:
-        function = kernels.BUILT_IN[str(target)]
-    elif callable(target.source):
-        function = target.source
-    else:
-        return {}
-    return {name: one.default for name, one in inspect.signature(function).parameters.items()}
 
 
 def _parameter_changes(settings: Mapping[str, float], current: Mapping[str, Any]) -> dict[str, int] | None:

@@ -35,19 +35,14 @@ def line_changes(
     moved: dict[Location, Location] = {}
     for file, partner in _paired_files(sources_before, sources_after).items():
         old, new = ([line.strip() for line in lines] for lines in (sources_before[file], sources_after[partner]))
-        for tag, first, end, new_first, new_end in difflib.SequenceMatcher(None, old, new).get_opcodes():
-            if tag == "equal" or end - first == new_end - new_first:
-                moved |= {
-                    Location(file, at + 1): Location(partner, at + 1 + new_first - first) for at in range(first, end)
-                }
-    unpaired = {cost.location: cost for cost in after}
+        for _, first, end, new_first, new_end in difflib.SequenceMatcher(None, old, new).get_opcodes():
+            if end - first == new_end - new_first:  # the same lines, or as many edited ones
+                for line in range(first + 1, end + 1):
+                    moved[Location(file, line)] = Location(partner, line + new_first - first)
+    unpaired: dict[Location | None, LineCost] = {cost.location: cost for cost in after}
+    # Without its text, a line can only be taken to have stayed where it was.
     changes = [
-        LineChange(
-            cost,
-            unpaired.pop(moved.get(cost.location, cost.location), None)
-            if cost.location in moved or not cost.text
-            else None,
-        )
+        LineChange(cost, unpaired.pop(moved.get(cost.location) if cost.text else cost.location, None))
         for cost in before
     ]
     changes += [LineChange(None, cost) for cost in unpaired.values()]
@@ -95,6 +90,6 @@ def lines_text(changes: Sequence[LineChange]) -> str:
         cost = change.after or change.before
         assert cost
         only = "" if change.before and change.after else " (only in B)" if change.after else " (only in A)"
-        times = (f"{a:,.2f} -> {b:,.2f}" if a or b else "" for a, b in map(change.both, ("busy_us", "wait_us")))
-        rows.append((short(cost.location) + only, cost.pipe, *times, clipped(cost.text)))  # type: ignore[arg-type]
+        busy, waiting = (f"{a:,.2f} -> {b:,.2f}" if a or b else "" for a, b in map(change.both, ("busy_us", "wait_us")))
+        rows.append((short(cost.location) + only, cost.pipe, busy, waiting, clipped(cost.text)))
     return "Lines that moved most (means over cores)\n" + table(rows, "<<>><")

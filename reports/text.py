@@ -83,7 +83,7 @@ def values(run: Run) -> str:
 def checks(run: Run) -> str:
     severities = [finding.severity for finding in run.findings]
     counts = [counted(severities.count(severity), severity) for severity in dict.fromkeys(severities)]
-    return ", ".join(counts) or ("skipped (timing only)" if run.timing_only else "nothing found")
+    return ", ".join(counts) or ("skipped" if run.timing_only else "nothing found")
 
 
 def finding_text(finding: Finding, sources: Sources) -> str:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple, get_type_hints
 
 import numpy as np
@@ -66,7 +67,13 @@ class Trace:
 
     def column(self, field: str) -> Array:
         """One field of every op. Index it with `op` to get it for every row."""
-        return np.array([getattr(op, field) for op in self.ops], _OP_TYPES[field])
+        if field not in self._columns:
+            self._columns[field] = np.array([getattr(op, field) for op in self.ops], _OP_TYPES[field])
+        return self._columns[field]
+
+    @cached_property
+    def _columns(self) -> dict[str, Array]:
+        return {}
 
     def of_kind(self, *kinds: str) -> Array:
         """For each row, whether it is of one of these kinds."""

@@ -34,6 +34,10 @@ def judge_barriers(run: Run) -> Verdict:
     if uses_raw_pointers(run.program) or not (lines := _barrier_lines(run)):
         return verdict
     _, before = recheck(run, [])
+    if len(lines) > 1:
+        program, races = recheck(run, lines)
+        if _count(races) <= _count(before):
+            return Verdict(lines, {}, program)
     for line in lines:
         program, races = recheck(run, [*verdict.removable, line])
         if _count(races) > _count(before):

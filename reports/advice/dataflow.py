@@ -2,16 +2,28 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise, takewhile
 from typing import Any, NamedTuple
 
 from ascendsim.models.addresses import WINDOW_BITS
 from ascendsim.models.footprint import BLOCK_BYTES
-from ascendsim.models.instruction import COPY, CROSS_SET, CROSS_WAIT, SET, WORK, Instruction, barrier, flag_pair
-from ascendsim.models.pipes import PIPES, Flag, S
+from ascendsim.models.instruction import (
+    COPY,
+    CROSS_SET,
+    CROSS_WAIT,
+    SET,
+    WAIT,
+    WORK,
+    Instruction,
+    barrier,
+    flag_pair,
+    scalar_call,
+)
+from ascendsim.models.pipes import MTE2, PIPES, Flag, S, V
 from ascendsim.models.program import BlockProgram, Program
 from ascendsim.models.tensors import REGISTERS
 
-_TILING_BLOCK = 1 << REGISTERS // BLOCK_BYTES
+_UNRECORDED = 1 << REGISTERS // BLOCK_BYTES  # a UB block that stands for accesses that the program does not list
 
 
 class Step(NamedTuple):
@@ -23,16 +35,18 @@ class Step(NamedTuple):
     writes: int
 
 
-def step(instruction: Instruction, operand: Any) -> Step:
-    if instruction.op == "GetTilingData":  # a load and then a scalar read, through a part of UB that is not recorded
-        return Step(instruction, operand, 0, _TILING_BLOCK)
-    return Step(instruction, operand, instruction.read_blocks, instruction.write_blocks)
-
-
 def work_of(block: BlockProgram, indices: Iterable[int]) -> list[Step]:
     """These instructions, less the syncs among them."""
-    instructions, operands = block.instructions, block.operands
-    return [step(instructions[at], operands[at]) for at in indices if instructions[at].kind in (COPY, WORK)]
+    steps = []
+    for at in indices:
+        one, operand = block.instructions[at], block.operands[at]
+        if one.op == "GetTilingData":  # a load, and then a scalar read of it
+            steps.append(Step(one, operand, 0, _UNRECORDED))
+        elif one.kind in (COPY, WORK):
+            steps.append(Step(one, operand, one.read_blocks, one.write_blocks))
+        elif one.kind == WAIT and one.flag and one.flag[:2] == (V, S):  # perhaps for a result register
+            steps.append(Step(scalar_call("ReadRegister", "flag", 0), None, _UNRECORDED, 0))
+    return steps
 
 
 def distinct(program: Program) -> list[Instruction]:
@@ -96,6 +110,8 @@ def synchronised(steps: Sequence[Step], call: str) -> BlockProgram:
         needed = [_last_conflict(touched[other], known[pipe][other], reads, writes) for other in PIPES]
         if instruction.stores and operand in loads:  # an update in place
             needed.append(loads[operand])
+        if pipe == S and (reads or writes):  # as auto-sync has it, whatever the vector unit is working on
+            needed.append(last[V])
         for source in sorted(needed, reverse=True):
             other = steps[source].instruction.pipe
             if source <= known[pipe][other] or pipe == other == S:
@@ -125,7 +141,7 @@ def synchronised(steps: Sequence[Step], call: str) -> BlockProgram:
     return block
 
 
-def as_many_flags(block: BlockProgram, model: BlockProgram, scale: int) -> BlockProgram:
+def as_many_flags(block: BlockProgram, model: BlockProgram, scale: float) -> BlockProgram:
     """The block with each flag repeated, so that it has `scale` times the model's flags of that event.
 
     Queues spend a flag on each tensor where one would do for all, and a kernel keeps them when it gains buffers.
@@ -141,6 +157,18 @@ def as_many_flags(block: BlockProgram, model: BlockProgram, scale: int) -> Block
         for _ in range(copies[instruction.flag.event] if instruction.flag else 1):
             padded.append(instruction, 0, operand)
     return padded
+
+
+def loads_ahead(bodies: list[list[Step]]) -> list[list[Step]]:
+    """Each tile's loads, moved before the compute of the tile before it, unless that uses their UB blocks."""
+    moved = [list(body) for body in bodies]
+    for earlier, body in pairwise(moved):
+        loads = list(takewhile(lambda one: one.instruction.pipe == MTE2, body))
+        at = len(list(takewhile(lambda one: one.instruction.pipe == MTE2, earlier)))
+        if not any(load.writes & (one.reads | one.writes) for load in loads for one in earlier[at:]):
+            earlier[at:at] = loads
+            del body[: len(loads)]
+    return moved
 
 
 def _last_conflict(touched: dict[tuple[int, int], int], complete_to: int, reads: int, writes: int) -> int:

@@ -4,7 +4,7 @@ import functools
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from itertools import groupby, pairwise
+from itertools import groupby
 from typing import Any
 
 from ascendsim.models.addresses import WINDOW_BITS
@@ -17,6 +17,7 @@ from ascendsim.models.tensors import UB_BACKING_BYTES
 from ascendsim.models.timing.engine import simulate
 from ascendsim.reports.advice import dataflow
 from ascendsim.reports.advice.barriers import judge_barriers
+from ascendsim.reports.advice.dataflow import Step
 from ascendsim.reports.advice.loop import Loop, find_loop
 from ascendsim.reports.advice.tiles import Resizer
 from ascendsim.reports.sources import short, site_locations
@@ -25,8 +26,10 @@ from ascendsim.sim.run import Run
 from ascendsim.sim.sites import Location
 
 _MIN_LOOP_ELEMENTS = 16  # a scalar loop over fewer is not worth a vector instruction
+_SHORT_LAUNCHES = 10  # a kernel is short if it takes less than this many times as long as starting every core
 _MAX_LOCATIONS = 4
 _CLOSE_ENOUGH = 1.01  # of several tile sizes, the smallest that comes this close to the best is advised
+_LOAD_AHEAD = "The scalar unit waits for each tile, so issue the next tile's loads before this tile's compute."
 
 
 @dataclass(frozen=True)
@@ -121,9 +124,10 @@ def more_cores(trial: Trial) -> Iterator[Advice]:
     elif blocks < cores and loop and loop.independent:
         tiles = loop.all_tiles()
         # Cores start one after another, so a short kernel may be quickest on some of them.
-        counts = sorted({min(max(cores // part, blocks + 1), len(tiles)) for part in (4, 2, 1)})
+        is_short = trial.run.task_us * blocks / cores < _SHORT_LAUNCHES * cores * trial.chip.launch.per_core_us
+        counts = sorted({min(max(cores // part, blocks + 1), len(tiles)) for part in ((4, 2, 1) if is_short else (1,))})
         count, task_us = _best({count: trial.timed(loop.dealt(tiles, count)) for count in counts})
-        how = f"The {len(tiles):,} tiles do not depend on each other. Share them out by GetBlockIdx()."
+        how = f"The {len(tiles):,} tiles pass each other no data in UB or GM. Share them out by GetBlockIdx()."
         yield Advice("cores", f"Use {count} cores instead of {blocks}", how, task_us, settings={"block_dim": count})
     elif blocks < cores:
         how = "No loop of independent tiles was found to share out."
@@ -172,50 +176,53 @@ def more_buffers(trial: Trial) -> Iterator[Advice]:
         yield Advice("buffers", title, f"It would need {size(loop.ub_bytes(1, doubled))} of UB.", None)
         return
 
-    call = dataflow.flag_call(trial.program)
     moved = functools.cache(lambda blocks: blocks & ~doubled | (blocks & doubled) << UB_BACKING_BYTES // BLOCK_BYTES)
 
-    def rebuilt(block: BlockProgram, tiles: list[list[int]]) -> BlockProgram:
-        edges = [tile[0] for tile in tiles] + [tiles[-1][-1] + 1 if tiles else 0]
-        bodies = [dataflow.work_of(block, range(first, end)) for first, end in pairwise(edges)]
-        steps = dataflow.work_of(block, range(edges[0]))
+    def taking_turns(bodies: list[list[Step]]) -> list[list[Step]]:
         if halved:
             bodies = [half for body in bodies for half in _halved(body, resizer)]
         for number, body in enumerate(bodies):
-            is_new = number % 2 if halved else number // buffers % 2
-            steps += [dataflow.Step(*one[:2], moved(one.reads), moved(one.writes)) for one in body] if is_new else body
-        steps += dataflow.work_of(block, range(edges[-1], len(block.sites)))
-        return dataflow.as_many_flags(dataflow.synchronised(steps, call), block, scale=1 + halved)
+            if number % 2 if halved else number // buffers % 2:
+                bodies[number] = [Step(*one[:2], moved(one.reads), moved(one.writes)) for one in body]
+        return dataflow.loads_ahead(bodies) if ahead else bodies
 
-    task_us = trial.timed(list(map(rebuilt, trial.program, loop.tiles)))
+    ahead = buffers == 1 and loop.stalls_scalar
+    task_us = trial.timed(loop.reworked(taking_turns))
     needed = size(loop.ub_bytes(0.5 if halved else 1, doubled))
     how = f"Later tiles then load while earlier ones compute and store. It needs {needed} of UB."
     settings = {"buffers": 2, "tile": 0.5} if halved else {"buffers": 2.0}
+    if ahead:  # no parameter does that
+        title, how, settings = f"{title} and load one tile ahead", f"{_LOAD_AHEAD} It needs {needed} of UB.", {}
     yield Advice("buffers", title + ", with tiles of half the size" * halved, how, task_us, settings=settings)
 
 
-def _halved(body: list[dataflow.Step], resizer: Resizer) -> tuple[list[dataflow.Step], list[dataflow.Step]]:
-    halves = [(one, *resizer.halves(one.instruction)) for one in body]
-    return (
-        [one._replace(instruction=first) for one, first, _, _ in halves],
-        [
-            one._replace(instruction=last, operand=one.operand + gap if gap else one.operand)
-            for one, _, last, gap in halves
-        ],
-    )
+def earlier_loads(trial: Trial) -> Iterator[Advice]:
+    loop = trial.loop
+    if loop and loop.buffers > 1 and loop.stalls_scalar:
+        task_us = trial.timed(loop.reworked(dataflow.loads_ahead))
+        lines = trial.lines_of(lambda one, _: one.kind == COPY and one.write_blocks & loop.scratch)
+        yield Advice("prefetch", "Load one tile ahead", _LOAD_AHEAD, task_us, lines)
+
+
+def _halved(body: list[Step], resizer: Resizer) -> tuple[list[Step], list[Step]]:
+    firsts, lasts = [], []
+    for one in body:
+        first, last, distance = resizer.halves(one.instruction)
+        firsts.append(one._replace(instruction=first))
+        lasts.append(one._replace(instruction=last, operand=one.operand + distance if distance else one.operand))
+    return firsts, lasts
 
 
 def fewer_barriers(trial: Trial) -> Iterator[Advice]:
     removable, needed, program = judge_barriers(trial.run)
     if removable:
-        title = f"Remove the barrier{'s' * (len(removable) > 1)} at {', '.join(map(short, sorted(removable)))}"
+        title = f"Remove {len(removable)} barriers" if removable[1:] else f"Remove the barrier at {short(removable[0])}"
         how = f"The checker finds no race without {'them' if removable[1:] else 'it'}, on these inputs."
         yield Advice("barriers", title, how, trial.timed(program), sorted(removable))
     for location, race in needed.items():
         rivals = " and ".join(map(short, race.locations[:2]))
-        yield Advice(
-            "barriers", f"Remove the barrier at {short(location)}", f"It prevents a race: {rivals}.", None, [location]
-        )
+        title = f"Remove the barrier at {short(location)}"
+        yield Advice("barriers", title, f"It prevents a race: {rivals}.", None, [location])
 
 
 def looser_flags(trial: Trial) -> Iterator[Advice]:
@@ -228,7 +235,7 @@ def looser_flags(trial: Trial) -> Iterator[Advice]:
 
     longest = max(trial.program, key=lambda block: len(block.sites))
     needed = {one.flag.event for one in rebuilt(longest).instructions if one.flag}
-    # Flags that a block sets only once or twice, such as a queue's last ones, hold up nothing.
+    # A sync that a block makes only once, such as its closing barrier, is not worth naming.
     spare = {
         one
         for one, count in Counter(longest.instructions).items()
@@ -236,13 +243,11 @@ def looser_flags(trial: Trial) -> Iterator[Advice]:
     }
     if spare:
         names = sorted({one.flag.event if one.flag else "PipeBarrier<PIPE_ALL>" for one in spare})
-        how = (
-            f"{' and '.join(names)} orders more than the data needs. Enough: {', '.join(sorted(needed)) or 'no flags'}."
-        )
+        enough = ", ".join(sorted(needed)) or "none"
+        how = f"More is ordered by {' and '.join(names)} than the data needs. These flags are enough: {enough}."
         lines = trial.lines_of(lambda one, _: one in spare and one.kind in (WAIT, BARRIER_ALL))
-        yield Advice(
-            "flags", "Wait only for what is needed", how, trial.timed(list(map(rebuilt, trial.program))), lines
-        )
+        task_us = trial.timed(list(map(rebuilt, trial.program)))
+        yield Advice("flags", "Wait only for what is needed", how, task_us, lines)
 
 
 def bypass_l2(trial: Trial) -> Iterator[Advice]:
@@ -261,16 +266,11 @@ def bypass_l2(trial: Trial) -> Iterator[Advice]:
         return one.pipe == MTE2 and one.kind == COPY and address >> WINDOW_BITS in read_once
 
     bypassing = functools.cache(lambda one: replace(one, bypass_l2=True))
-    program = [
-        replace(
-            block,
-            instructions=[
-                bypassing(one) if chosen(one, at) else one
-                for one, at in zip(block.instructions, block.operands, strict=True)
-            ],
-        )
-        for block in trial.program
-    ]
+
+    def changed(one: Instruction, address: Any) -> Instruction:
+        return bypassing(one) if chosen(one, address) else one
+
+    program = [replace(old, instructions=list(map(changed, old.instructions, old.operands))) for old in trial.program]
     names = " and ".join(trial.run.tensor_names.get(window, "an input") for window in read_once)
     how = "Data that is read once then pushes nothing out of L2. Call SetL2CacheHint(CacheMode::CACHE_MODE_DISABLE)."
     yield Advice("l2", f"Bypass L2 for {names}", how, trial.timed(program), trial.lines_of(chosen))
@@ -290,6 +290,7 @@ IDEAS = (
     more_cores,
     larger_tiles,
     more_buffers,
+    earlier_loads,
     fewer_barriers,
     looser_flags,
     bypass_l2,

@@ -3,8 +3,9 @@
 A tile is a stretch of work that repeats: the same pipes and the same GM tensors in the same order, from a load on.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import chain, pairwise
 from typing import Any
 
 from ascendsim.models.addresses import WINDOW_BITS
@@ -12,7 +13,7 @@ from ascendsim.models.footprint import BLOCK_BYTES
 from ascendsim.models.instruction import COPY, WORK, Instruction, barrier
 from ascendsim.models.pipes import ALL, MTE2
 from ascendsim.models.program import BlockProgram, Program
-from ascendsim.reports.advice.dataflow import flag_call, ordered_by_ub_alone, synchronised, work_of
+from ascendsim.reports.advice.dataflow import Step, as_many_flags, flag_call, ordered_by_ub_alone, synchronised, work_of
 
 Issued = tuple[Instruction, Any]  # with its operand
 Tile = list[list[Issued]]  # what is issued at each place in the loop's body
@@ -45,6 +46,12 @@ class Loop:
         instructions = self.program[self.longest].instructions
         return len({instructions[tile[0]].writes[0].address for tile in self.tiles[self.longest]})
 
+    @property
+    def stalls_scalar(self) -> bool:
+        """Whether the scalar unit waits for each tile's data, and so cannot issue the next tile's loads ahead."""
+        block, (tile, *_) = self.program[self.longest], self.tiles[self.longest]
+        return any(one.reads and not one.instruction.pipe for one in work_of(block, range(tile[0], tile[-1] + 1)))
+
     def ub_bytes(self, scale: float = 1, doubled: int = 0) -> float:
         """What UB must hold if the tiles are scaled, and the blocks in `doubled` are there twice."""
         growing = self.scratch.bit_count() + doubled.bit_count()
@@ -71,6 +78,17 @@ class Loop:
                     [barrier(ALL), *tail.instructions], [None, *tail.operands], strict=True
                 ):
                     target.append(instruction, 0, operand)
+        return program
+
+    def reworked(self, change: Callable[[list[list[Step]]], list[list[Step]]]) -> Program:
+        """The program with the work of each block's tiles changed, and its syncs made anew."""
+        program, call = [], flag_call(self.program)
+        for block, tiles in zip(self.program, self.tiles, strict=True):
+            edges = [0, *(tile[0] for tile in tiles), tiles[-1][-1] + 1 if tiles else 0, len(block.sites)]
+            before, *bodies, after = (work_of(block, range(*stretch)) for stretch in pairwise(edges))
+            changed = change(bodies)
+            steps = list(chain(before, *changed, after))
+            program.append(as_many_flags(synchronised(steps, call), block, len(changed) / max(len(bodies), 1)))
         return program
 
     def _filled(self, tiles: Sequence[Tile]) -> BlockProgram:

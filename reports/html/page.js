@@ -192,7 +192,8 @@ function drawRoofline({ intensity, gops, peak_gops: peak, slopes_gbps: slopes })
     textposition: "middle right", textfont: { color: INK }, cliponaxis: false,
     marker: { color: "#f08c2e", size: 12 }, hovertemplate: "%{x:.3g} op/B, %{y:,.1f} Gop/s<extra></extra>",
   };
-  const axis = (text) => ({ type: "log", title: { text, font: FONT }, gridcolor: RULE, dtick: 1, exponentformat: "none" });
+  const tickvals = Array.from({ length: 14 }, (_, power) => [1, 3].map((digit) => +`${digit}e${power - 6}`)).flat();
+  const axis = (text) => ({ type: "log", title: { text, font: FONT }, gridcolor: RULE, tickvals, tickformat: ",~r" });
   const layout = {
     height: 290, margin: { l: 66, r: 8, t: 4, b: 44 }, font: FONT, dragmode: false, hoverlabel: { namelength: -1 },
     xaxis: axis("operations per byte copied"), yaxis: axis("Gop/s"),

@@ -177,7 +177,8 @@ def _ub_map(run: Run) -> dict[str, Any]:
     locations = site_locations(run)
     lines: dict[Location, list[Buffer]] = defaultdict(list)
     used = reached = 0
-    for buffer in sorted(run.buffers, key=lambda buffer: buffer.address):
+    own = [buffer for buffer in run.buffers if buffer.site]  # not the one for all of UB that raw pointers use
+    for buffer in sorted(own, key=lambda buffer: buffer.address):
         lines[locations[buffer.site]].append(buffer)
         used += max(buffer.end - max(buffer.address, reached), 0)
         reached = max(reached, buffer.end)

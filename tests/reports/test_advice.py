@@ -8,7 +8,7 @@ import pytest
 from random_kernels import random_launch
 
 import ascendsim
-from ascendsim import ALL, MTE2, MTE3, V
+from ascendsim import ALL, MTE2, MTE3, VECIN, VECOUT, V
 from ascendsim.cli import main
 from ascendsim.kernels.silicon import add_ladder
 from ascendsim.reports.advice import dataflow, ideas
@@ -182,6 +182,37 @@ def test_syncs_made_from_the_data_leave_the_checker_nothing_to_find(seed):
 
     unsynchronised = dataflow.synchronised([one._replace(reads=0, writes=0) for one in steps], "flag")
     assert ub_races(unsynchronised) and not ub_races(dataflow.synchronised(steps, "flag"))
+
+
+def normalise(core, x, y, buffers, ahead):
+    loads, stores = core.queue(VECIN, buffers, 4 * TILE), core.queue(VECOUT, buffers, 4 * TILE)
+
+    def load(at):
+        a = yield loads.alloc_tensor(np.float32)
+        core.data_copy(a, x[at:], TILE)
+        yield loads.enque(a)
+
+    for at in range(-ahead * TILE, N, TILE):
+        if at + ahead * TILE < N:
+            yield from load(at + ahead * TILE)
+        if at >= 0:
+            a = yield loads.deque()
+            b = yield stores.alloc_tensor(np.float32)
+            core.exp(b, a, TILE)
+            yield loads.free_tensor(a)
+            core.muls(b, b, 1 / core.get_value(b, 0), TILE)
+            yield stores.enque(b)
+            b = yield stores.deque()
+            core.data_copy(y[at:], b, TILE)
+            yield stores.free_tensor(b)
+
+
+@pytest.mark.parametrize(("buffers", "kind"), [(1, "buffers"), (2, "prefetch")])
+def test_loading_ahead_gains_what_it_does_in_a_rewritten_kernel(buffers, kind):
+    result = run(normalise, buffers, 0)
+    (advice,) = advice_on(result, kind)
+    real_gain = 1 - run(normalise, 2, 1).task_us / result.task_us
+    assert real_gain > 0.2 and advice.gain(result.task_us) == pytest.approx(real_gain, abs=0.04)
 
 
 def test_new_syncs_still_wait_for_the_tiling_data():
