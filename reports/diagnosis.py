@@ -60,7 +60,7 @@ def sorted_out(
         f"What would not help (bound by {bound})": [
             f"{one.title}: {_outcome(gain)}" for one, gain in gains if gain < WORTHWHILE
         ],
-        "What could not be tried": [f"{one.title}. {one.how}" for one in advice if one.task_us is None],
+        "Ruled out, or not tried": [f"{one.title}. {one.how}" for one in advice if one.task_us is None],
     }
     return [pair for pair in gains if pair[1] >= WORTHWHILE], {heading: some for heading, some in rest.items() if some}
 

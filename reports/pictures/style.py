@@ -5,12 +5,16 @@ from typing import Any
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.font_manager import get_font_names
 
 from ascendsim.reports.slices import LOOKS, TURNS
 
 INK, MUTED, RULE, BAND = "#1e293b", "#64748b", "#d8dee8", "#f6f8fb"
 TURN_COLOURS = tuple(look.colour for look in LOOKS[:TURNS])
 DPI = 150
+# For the user's own words. matplotlib's font has no Chinese, and it warns of each named font that is not installed.
+_CHINESE_FONTS = {"Microsoft YaHei", "Noto Sans CJK JP", "Noto Sans CJK SC", "PingFang SC", "WenQuanYi Micro Hei"}
+FONTS = ["sans-serif", *sorted(_CHINESE_FONTS.intersection(get_font_names()))]
 
 
 class Picture(Figure):
