@@ -79,6 +79,9 @@ class Findings:
         draft.blocks.add(block)
         draft.count += 1
 
+    def has(self, kind: str) -> bool:
+        return any(draft.kind == kind for draft in self._drafts)
+
     def finish(self, program: Program, sites: Sites) -> list[Finding]:
         """The findings, errors first."""
         drafts = sorted(self._drafts, key=lambda draft: SEVERITIES.index(draft.severity))

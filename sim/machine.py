@@ -51,6 +51,7 @@ class Machine:
         self.gm_log: dict[Allocation, list[GmAccess]] = defaultdict(list)
         self.twin_ub = np.zeros(UB_BACKING_BYTES, np.uint8)
         self.doubts: dict[int, Array] = defaultdict(lambda: np.zeros(UB_BACKING_BYTES, np.uint8))  # by core
+        self.workspace_doubts: dict[Allocation, Array] = {}
         self._ready: deque[tuple[Core, Iterator[bool]]] = deque()
         self._parked: dict[int, tuple[Core, Iterator[bool]]] = {}
 

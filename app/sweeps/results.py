@@ -120,13 +120,20 @@ class Sweep:
         if self.best and len(self.winners) == 1:
             values = "values match" if self.best.result["verified"] else "no expected values to compare with"
             lines.append(
-                f"Best: {self.best.label(self.axes) or self.name}  {self.best.task_us:,.2f} us  (checks pass; {values})"
+                f"Best: {self.best.label(self.axes) or self.name}  {self.best.task_us:,.2f} us  (no errors; {values})"
             )
         elif self.best and self._had_rivals:
             rows = [f"  {point.label(self.axes)}  {point.task_us:.2f} us" for point in self.winners]
-            lines.append(f"Best at each of {len(rows)} problem sizes (checks pass):\n{_some(rows)}")
+            lines.append(f"Best at each of {len(rows)} problem sizes (no errors):\n{_some(rows)}")
         elif not self.best and not self.interrupted:
             lines.append("No point passed.")
+        warned = [
+            (point, one) for point in self.winners for one in point.result["findings"] if one["severity"] == "warning"
+        ]
+        if warned:
+            lines.append(
+                _some([f"{point.label(self.axes)} warning: {one['kind']}: {one['message']}" for point, one in warned])
+            )
         worst, sizes = self.smallest_failure, {point.shapes for point in self.points if point.shapes}
         if worst and len(sizes) > 1 and (worst.checked or not self.ok):
             lines.append(f"Smallest failure: {worst.label(self.axes)}  ({' '.join(map(str, worst.shapes))})")

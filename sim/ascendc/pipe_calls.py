@@ -33,6 +33,12 @@ class PipeCalls:
         self._tickets = tickets
         self._task_type, self._type_is_for_key = _VECTOR_ONLY[0], False
 
+    def init_pipe(self, core: Core, site: int, is_another: int) -> None:
+        if is_another and core.tpipe.is_live and core.tpipe.ub.top:
+            message = "a second TPipe hands out the first one's UB and event ids again; share one, or Destroy the first"
+            core.report("queue-misuse", "warning", message, site)
+        core.tpipe.reset(site)
+
     def reset(self, core: Core, site: int, pool: Pool) -> None:
         if pool:
             pool.reset(site)

@@ -137,7 +137,11 @@ def _first_error(output: str) -> str:
     first = errors[0]
     cause = places[first]["text"].split("error: ", 1)[1]
     if name := _UNDECLARED.search(cause):
-        cause += f"\nIf {name[1] or name[2]} is part of Ascend C, ascendsim does not model it."
+        word = name[1] or name[2]
+        if word.startswith(("DTYPE_", "ORIG_DTYPE_", "FORMAT_")):
+            cause += f"\nAn operator's build defines {word}; define it yourself, as in -D DTYPE_X=half."
+        else:
+            cause += f"\nIf {word} is part of Ascend C, ascendsim does not model it."
     # g++ prints the chain of instantiations before the error, and clang after it.
     for place in [places[first], *places[:first], *places[first + 1 :]]:
         if not is_ours(place["file"]):

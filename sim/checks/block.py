@@ -18,6 +18,7 @@ class BlockChecks:
     def __init__(self, machine: "Machine", block: int, ub: Array, remotes: list[Array | None]) -> None:
         self._findings, self._block, self._ub = machine.findings, block, ub
         self._sites = machine.program[block].sites
+        self._workspace_doubts = machine.workspace_doubts
         self._races = UbRaces(machine.findings, block, machine.program[block])
         self.unwritten = Unwritten(machine, block, ub)
         self.gm = GmAccesses(machine, block, remotes)
@@ -35,9 +36,10 @@ class BlockChecks:
             instruction = _made_exact(instruction, self._ub)
         if instruction.buffers:
             self._races.access(instruction, index, clock)
-        suspect = self.unwritten.blocks
-        if instruction.read_blocks & suspect or instruction.write_blocks & suspect or self.unwritten.in_registers:
-            self.unwritten.run(instruction, index, operand)
+        unwritten = self.unwritten
+        in_ub = instruction.read_blocks & unwritten.blocks or instruction.write_blocks & unwritten.blocks
+        if in_ub or unwritten.in_registers or (instruction.gm and self._workspace_doubts):
+            unwritten.run(instruction, index, operand)
         elif instruction.compute:
             instruction.compute(self._ub, operand)
 

@@ -101,6 +101,13 @@ def _explain_cross_wait(program: Program, schedule: Schedule, block: int, wait: 
     ]
     if not absent:
         return f"{opening}, which set the flag only after a wait of their own; set it before waiting"
+    sets = [at for at, one in enumerate(program[block].instructions[:wait]) if one.kind == CROSS_SET]
+    if len(absent) == len(program):
+        nearest = program[block].instructions[sets[-1]].flag_code if sets else None
+        hint = (
+            f"the nearest set, at {line(program[block].sites[sets[-1]])}, is of flag {nearest}" if sets else "add a set"
+        )
+        return f"{opening}, but no core sets flag {awaited.flag_code} often enough; {hint}"
     who = (
         f"core {absent[0]} never gets"
         if len(absent) == 1

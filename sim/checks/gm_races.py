@@ -70,12 +70,14 @@ def _not_parted_by_sync(log: Sequence[GmAccess], pairs: Array) -> Iterator[tuple
 class _Judge:
     def __init__(self, allocation: Allocation, program: Program, handovers: Handovers, findings: Findings) -> None:
         self._handovers = handovers
+        self._reported: set[frozenset[int]] = set()  # pairs of sites that race on the very same bytes
         self._name, self._program, self._findings = allocation.name, program, findings
 
     def same_bytes(self, first: GmAccess, second: GmAccess, offset: int) -> None:
         is_ordered = precedes(first, first.visible_at, second, second.cached_clock or second.clock)
         if is_ordered or self._handovers.excuse(first, second):
             return
+        self._reported.add(frozenset(self._sites(first, second)))
         sites = self._sites(first, second)
         severity = "warning"
         if not precedes(first, first.index, second, second.clock):
@@ -95,22 +97,31 @@ class _Judge:
             f"{second.instruction.op} on {Pipe(second.instruction.pipe).name} {_verb(second)} byte {offset:,} of "
             f"'{self._name}', which {first.instruction.op} on {doer} {_verb(first)} at {line(sites[1])}, and {problem}"
         )
-        self._findings.add("race", severity, message, sites, second.block, second.index, [frozenset(sites)])
+        self._add(severity, message, first, second)
 
     def same_line(self, first: GmAccess, second: GmAccess, offset: int, line_bytes: int) -> None:
-        if (
-            first.block == second.block
-            or precedes(first, first.visible_at, second, second.clock)
-            or self._handovers.excuse(first, second)
-        ):
+        one_core = first.block == second.block
+        if one_core and first.instruction.pipe == second.instruction.pipe:
+            return
+        if precedes(first, first.visible_at, second, second.clock) or self._handovers.excuse(first, second):
             return
         sites = self._sites(first, second)
+        if one_core and frozenset(sites) in self._reported:
+            return
+        doer = first.instruction.op if one_core else f"core {first.block}"
+        repair = "store all of it with DataCopyPad" if one_core else "give each core its own lines, or use DataCopyPad"
         message = (
             f"{second.instruction.op} writes to the {line_bytes}-byte line at byte {offset - offset % line_bytes:,} of "
-            f"'{self._name}', as core {first.block} does at {line(sites[1])}. The scalar cache writes back whole "
-            "lines, so one core can erase the other's data; give each core its own lines, or store with DataCopyPad"
+            f"'{self._name}', as {doer} does at {line(sites[1])}. The scalar cache writes back whole lines, so one "
+            f"write can erase the other; {repair}"
         )
-        self._findings.add("race", "error", message, sites, second.block, second.index, [frozenset(sites)])
+        self._add("warning" if one_core else "error", message, first, second)
+
+    def _add(self, severity: str, message: str, first: GmAccess, second: GmAccess) -> None:
+        sites = self._sites(first, second)
+        # Between cores and within one, the same two lines need different repairs.
+        key = frozenset(sites), first.block == second.block
+        self._findings.add("race", severity, message, sites, second.block, second.index, [key])
 
     def _sites(self, first: GmAccess, second: GmAccess) -> list[int]:
         return [self._program[access.block].sites[access.index] for access in (second, first)]

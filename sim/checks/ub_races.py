@@ -35,6 +35,7 @@ class UbRaces:
     def __init__(self, findings: Findings, block: int, program: BlockProgram) -> None:
         self._findings, self._block, self._program = findings, block, program
         self._history = [[_Chunk()] for _ in PIPES]
+        self._unsynced_sites: set[int] = set()  # that race with another pipe, and so may race with themselves too
         self._latest = [-1] * len(PIPES)
 
     def access(self, instruction: Instruction, index: int, clock: Clock) -> None:
@@ -87,6 +88,9 @@ class UbRaces:
 
     def _judge(self, first: Instruction, first_index: int, second: Instruction, second_index: int) -> bool:
         """Compare byte by byte two accesses that share a block."""
+        overruns = any(fault.kind == "out-of-bounds" for fault in first.faults + second.faults)
+        if overruns and set(first.buffers).isdisjoint(second.buffers):
+            return False  # they meet only because one has left its buffer, which is reported
         first_writes, second_writes = bitmap(first.writes, 1), bitmap(second.writes, 1)
         if shared := first_writes & bitmap(second.reads, 1):
             verbs = "writes", "reads"
@@ -103,6 +107,10 @@ class UbRaces:
             repeats_itself = first is second and operands[first_index] == operands[second_index]
             severity = "note" if repeats_itself else "warning"
         first_site, second_site = self._program.sites[first_index], self._program.sites[second_index]
+        if first.pipe != second.pipe:
+            self._unsynced_sites |= {first_site, second_site}
+        elif first_site == second_site in self._unsynced_sites:
+            return True
         message = (
             f"{second.op} on {Pipe(second.pipe).name} {verbs[1]} UB bytes {(shared & -shared).bit_length() - 1} to "
             f"{shared.bit_length()}, which {first.op} on {Pipe(first.pipe).name} {verbs[0]} at {line(first_site)}, "

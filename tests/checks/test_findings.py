@@ -222,6 +222,51 @@ def test_unwritten_lanes_matter_only_once_they_are_stored(stored, kinds):
     assert [one.kind for one in findings(kernel)] == kinds
 
 
+def test_unwritten_data_survives_a_cast_to_integers():
+    def kernel(core, x):
+        a, b = core.buffer(np.float32, 64), core.buffer(np.int32, 64)
+        core.duplicate(a, 1.0, 32)
+        core.cast(b, a, ascendsim.RoundMode.CAST_RINT, 64)
+        yield core.pipe_barrier(ALL)
+        core.data_copy(x.reinterpret_cast(np.int32), b, 64)
+
+    assert "stores to bytes 128 to 256 of 'x' values that were never written" in only(kernel)[2]
+
+
+@pytest.mark.parametrize(("stored", "severities"), [(32, ["note"]), (64, ["error", "note"])])
+def test_unwritten_data_is_followed_through_the_workspace(stored, severities):
+    def kernel(core, x, work):
+        a, b, work = core.buffer(np.float32, 64), core.buffer(np.float32, 64), work.reinterpret_cast(np.float32)
+        core.duplicate(a, 1.0, 32)
+        for target, source, count in ((work, a, 64), (b, work, 64), (x, b, stored)):
+            yield core.pipe_barrier(ALL)
+            core.data_copy(target, source, count)
+
+    assert [one.severity for one in findings(kernel, ascendsim.Workspace(256), notes=True)] == severities
+
+
+@pytest.mark.parametrize(("at", "kinds"), [(8, ["race"]), (16, [])])
+def test_a_dirty_line_can_erase_the_same_cores_copy(at, kinds):
+    def kernel(core, x):
+        a = core.buffer(np.float32, 8)
+        core.set_values(a, np.ones(8))
+        core.set_value(x, 0, 2.0)
+        core.data_copy(x[at:], a, 8)
+
+    assert [one.kind for one in findings(kernel)] == kinds
+
+
+def test_cross_core_flags_that_do_not_pair():
+    def kernel(core, x, awaited):
+        yield core.cross_core_set_flag(3, mode=0, pipe=MTE3)
+        if awaited:
+            yield core.cross_core_wait_flag(awaited)
+
+    assert findings(kernel, 3, block_dim=2) == []
+    assert only(kernel, None, block_dim=2)[:2] == ("flag-misuse", [1])
+    assert "no core sets flag 4 often enough; the nearest set" in only(kernel, 4, block_dim=2)[2]
+
+
 def test_unwritten_data_reaching_the_scalar_unit():
     def updated_in_place(core, x):
         a = core.buffer(np.float32, 8)

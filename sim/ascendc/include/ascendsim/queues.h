@@ -123,7 +123,7 @@ class TPipe : public BufferSource {
 public:
     TPipe() { Init(); }
     ~TPipe() { Destroy(); }
-    void Init() { ascendsim::current_pipe = this, Reset(); }
+    void Init() { ascendsim::record("InitPipe", ascendsim::current_pipe != this), ascendsim::current_pipe = this; }
     void Destroy() { ascendsim::record("Destroy", true); }
     void DestroyWithoutPipeAll() { ascendsim::record("Destroy", false); }
 
