@@ -119,7 +119,7 @@ class Result:
             "copy_hidden": figures.copy_hidden,
             "compute_hidden": figures.compute_hidden,
             "instructions": run.trace.op.size,
-            "findings": [vars(one) | {"locations": [at._asdict() for at in one.locations]} for one in self.findings],
+            "findings": [finding.to_json() for finding in self.findings],
         }
 
     def explain(self) -> "Explanation":

@@ -13,7 +13,7 @@ from matplotlib.patches import Patch, Rectangle
 from ascendsim.models.dtypes import Array
 from ascendsim.models.pipes import MTE2, MTE3, PIPES
 from ascendsim.reports import text
-from ascendsim.reports.pictures.style import BAND, FONTS, INK, MUTED, RULE, Picture, new_figure, tidy
+from ascendsim.reports.pictures.style import BAND, INK, MUTED, RULE, Picture, new_figure, tidy
 from ascendsim.reports.slices import (
     ACTIVITIES,
     LANE_NAMES,
@@ -128,7 +128,7 @@ def _headline(run: Run, summary: Summary) -> str:
 
 
 def _caption(axes: Axes, words: str, rise: float = 4, **style: Any) -> None:
-    axes.annotate(words, (0, 1), (0, rise), "axes fraction", "offset points", parse_math=False, family=FONTS, **style)
+    axes.annotate(words, (0, 1), (0, rise), "axes fraction", "offset points", parse_math=False, **style)
 
 
 def _legend(axes: Axes, looks: Sequence[Look], more: Sequence[Line2D] = (), rise: float = 1.0) -> None:

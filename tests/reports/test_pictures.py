@@ -54,6 +54,13 @@ def test_a_view_of_nothing_is_refused(by_hand, view):
         by_hand.plot(**view)
 
 
+@pytest.mark.filterwarnings("error")
+def test_any_label_can_be_drawn(by_hand, tmp_path):
+    figure = ascendsim.compare(by_hand, by_hand, labels=("单缓冲", "$x^$")).plot()
+    figure.savefig(tmp_path / "comparison.png")
+    assert {"单缓冲", "$x^$"} <= set(titles(figure))
+
+
 def test_roofline_of_a_schedule_worked_by_hand(by_hand):
     point = roofline(by_hand.run, by_hand.figures)
     assert (point["intensity"], point["gops"], point["peak_gops"]) == pytest.approx((1 / 8, 640 / 351, 64), rel=1e-3)
