@@ -29,14 +29,16 @@ class Outcome:
     plan: "Plan | None" = None  # what an operator's tiling function chose
     exit_status: int = 0
     is_program: bool = False
+    host_findings: tuple[Finding, ...] = ()
 
     @property
     def ok(self) -> bool:
-        return not self.exit_status and all(result.ok for result in self.results)
+        host_is_ok = not self.exit_status and all(finding.severity != "error" for finding in self.host_findings)
+        return host_is_ok and all(result.ok for result in self.results)
 
     @property
     def findings(self) -> list[Finding]:
-        return [finding for result in self.results for finding in result.findings]
+        return [*(finding for result in self.results for finding in result.findings), *self.host_findings]
 
     @property
     def failure(self) -> str:
@@ -56,6 +58,7 @@ class Outcome:
             parts.append(heading + result.summary())
         if not self.results:
             parts.append("The program launched no kernel.")
+        parts += map(str, self.host_findings)
         if self.exit_status:
             parts.append(f"The program exited with status {self.exit_status}.")
         return "\n\n".join(parts)
@@ -66,7 +69,8 @@ class Outcome:
         if not self.is_program:
             return launches[0] | ({"tiling": self.plan.to_json()} if self.plan else {})
         totals = launches[0] if len(launches) == 1 else _totals(launches)
-        return totals | {"ok": self.ok, "exit_status": self.exit_status, "launches": launches}
+        findings = [finding.to_json() for finding in self.findings]
+        return totals | {"ok": self.ok, "findings": findings, "exit_status": self.exit_status, "launches": launches}
 
     def save(self, folder: Path, **view: Any) -> None:
         for number, result in enumerate(self.results, 1):
@@ -81,5 +85,4 @@ def _totals(launches: list[dict[str, Any]]) -> dict[str, Any]:
         "busy_us": {label: sum(launch["busy_us"][label] for launch in launches) for label in labels},
         "bound": max(launches, key=lambda launch: launch["task_us"])["bound"] if launches else None,
         "verified": None,
-        "findings": [finding for launch in launches for finding in launch["findings"]],
     }

@@ -144,7 +144,8 @@ class Target:
 
         check_names(self, params, [])
         done = run_program(self.path, options, defines=self.defines, include_dirs=self._include_dirs(), argv=self.argv)
-        return Outcome([Result(run) for run in done.runs], exit_status=done.exit_status, is_program=True)
+        results = [Result(run) for run in done.runs]
+        return Outcome(results, exit_status=done.exit_status, is_program=True, host_findings=tuple(done.findings))
 
     def _include_dirs(self) -> list[Path]:
         return [self.base / folder for folder in self.include_dirs]

@@ -23,6 +23,9 @@ class Finding:
         place = f"{self.locations[0]}: " if self.locations else ""
         return f"{place}{self.severity}: {self.kind}: {self.message}"
 
+    def to_json(self) -> dict[str, object]:
+        return vars(self) | {"locations": [at._asdict() for at in self.locations]}
+
 
 class Stop(BaseException):
     """The launch cannot go on. Not an Exception, so that a kernel's own handlers let it pass."""

@@ -15,6 +15,11 @@ from ascendsim.sim.arena import Allocation, Arena
 
 UB_BASE = 1 << 28  # low, since kernels keep UB pointers in 32 bits
 _POLL_MS = 200  # how soon the watchdog can interrupt a read
+_SIGNALS = {
+    signal.SIGSEGV: "followed a bad pointer or overflowed its stack",
+    signal.SIGFPE: "divided an integer by zero",
+    signal.SIGABRT: "aborted or failed an assertion",
+}
 
 
 class Command(IntEnum):
@@ -29,6 +34,11 @@ class Command(IntEnum):
 class Crash(NamedTuple):
     signal: int
     frames: tuple[int, ...]
+
+    @property
+    def cause(self) -> str:
+        kind = signal.Signals(self.signal)
+        return f"{_SIGNALS.get(kind, 'was stopped')} ({kind.name})"
 
 
 class Ended(Exception):

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
 
+from ascendsim.models.addresses import WINDOW_BITS
 from ascendsim.models.chip import Chip
 from ascendsim.models.errors import InputError
 from ascendsim.sim.arena import Arena
@@ -16,16 +17,20 @@ from ascendsim.sim.ascendc.child import Child, Command, Ended
 from ascendsim.sim.ascendc.replay import DEFINE, Replay, definition
 from ascendsim.sim.ascendc.source import Source, StrPath
 from ascendsim.sim.ascendc.syntax import defines_main
+from ascendsim.sim.findings import Finding, Findings
 from ascendsim.sim.launch import Options, checked_block_dim
 from ascendsim.sim.machine import Machine
 from ascendsim.sim.run import Run, conclude, execute, play, seldom_collecting
 from ascendsim.sim.sites import Sites
+
+Frames = tuple[int, ...]
 
 
 @dataclass(frozen=True)
 class ProgramResult:
     runs: list[Run]
     exit_status: int  # as a shell gives it; 1 if a launch could not finish, which ends the program
+    findings: list[Finding]  # about the host code
 
 
 def run_program(
@@ -42,31 +47,92 @@ def run_program(
         raise InputError(f"{path} has no main(); write a launch file for its kernel with 'ascendsim init {path}'")
     if options.block_dim is not None:
         raise InputError(f"{path} chooses its own block counts, in its <<<...>>> launches")
-    executable, runs = source.build(), []
+    executable = source.build()
     with (
         closing(Arena(options.chip.vector_cores, shared=True)) as arena,
         closing(Child([executable, *argv], arena, stdout)) as child,
     ):
-        numbers = itertools.count(1)
-        for name, arguments in _requests(child):
-            if name == "Launch":
-                runs.append(_launch(child, arena, executable, options, *arguments))
-                if not runs[-1].completed:
-                    return ProgramResult(runs, 1)
-                child.tell(Command.RETURN)
-            elif name == "Malloc":
-                allocation = arena.allocate(f"allocation {next(numbers)}", arguments[0] % 2**64)
-                child.map(allocation)
-                child.tell(Command.RETURN, allocation.address)
-            elif name == "Free":
-                child.tell(Command.RETURN, _free(child, arena, arguments[0]))
-            elif name == "Library":
-                words = host_calls.answer(*arguments[0][1:])
-                child.tell(Command.RETURN, len(words), *words)
+        host = _Host(child, arena, executable, options)
+        for name, arguments, frames in _requests(child):
+            if name in ("Launch", "Malloc", "Free", "Access", "Clock", "Library"):
+                words = getattr(host, name.lower())(frames, *arguments)
+                if host.runs and not host.runs[-1].completed:
+                    return ProgramResult(host.runs, 1, host.findings())
+                child.tell(Command.RETURN, *words)
             elif name != "Print":
                 raise InputError(f"{path}: host code calls {name}, which only a kernel can do")
-        status = child.process.wait()
-        return ProgramResult(runs, status if status >= 0 else 128 - status)
+        status = host.ended()
+        return ProgramResult(host.runs, status, host.findings())
+
+
+class _Host:
+    """The requests of host code. Each method takes the caller's frames, and returns the words of its answer."""
+
+    def __init__(self, child: Child, arena: Arena, executable: Path, options: Options) -> None:
+        self._child, self._arena, self._executable, self._options = child, arena, executable, options
+        self.runs: list[Run] = []
+        self._sites, self._findings = Sites(functools.partial(symbols.resolve, executable)), Findings()
+        self._numbers = itertools.count(1)
+        self._freed: dict[int, str] = {}  # by window, the name of the last allocation to be freed there
+
+    def findings(self) -> list[Finding]:
+        return self._findings.finish([], self._sites)
+
+    def launch(self, _: Frames, name: str, blocks: int) -> list[int]:
+        options, sites = self._options, Sites(functools.partial(symbols.resolve, self._executable, from_host=True))
+        auto_sync, with_checks = options.auto_sync is not False, not options.timing_only
+        with seldom_collecting():
+            machine = Machine(options.chip, self._arena, sites, checked_block_dim(blocks), auto_sync, True, with_checks)
+            execute(machine, Replay(self._child, machine).run, options)
+            self.runs.append(conclude(name, machine, play(machine, options), options))
+        return []
+
+    def malloc(self, _: Frames, nbytes: int) -> list[int]:
+        allocation = self._arena.allocate(f"allocation {next(self._numbers)}", nbytes % 2**64)
+        self._child.map(allocation)
+        return [allocation.address]
+
+    def free(self, _: Frames, address: int) -> list[int]:
+        allocation = self._arena.find(address)
+        if allocation is None or allocation.address != address:
+            return [False]
+        self._child.tell(Command.UNMAP, address, allocation.data.size)
+        self._arena.free(allocation)
+        self._freed[allocation.window] = allocation.name
+        return [True]
+
+    def access(self, frames: Frames, action: str, address: int, nbytes: int) -> list[int]:
+        """Whether a copy may go ahead. As on the device, it may run into the padding after an allocation."""
+        allocation, may = self._arena.find(address), False
+        if allocation:
+            start = address - allocation.address
+            end = start + nbytes % 2**64
+            if 0 <= start <= end <= allocation.nbytes:
+                return [True]
+            may = start >= 0 and end <= allocation.data.size
+            cause = f"bytes {start} to {end} of '{allocation.name}', which has {allocation.nbytes}; check the sizes"
+        elif name := self._freed.get(address >> WINDOW_BITS):
+            cause = f"'{name}', which was freed; free it after its last use"
+        else:
+            return [True]
+        severity = "warning" if may else "error"
+        self._findings.add("out-of-bounds", severity, f"{action} {cause}", [self._sites.number(frames)])
+        return [may]
+
+    def clock(self, _: Frames) -> list[int]:
+        return [round(1000 * sum(run.task_us for run in self.runs))]
+
+    def library(self, _: Frames, question: list[Any]) -> list[int]:
+        words = host_calls.answer(*question[1:])
+        return [len(words), *words]
+
+    def ended(self) -> int:
+        """The exit status. A crash is also a finding."""
+        status = self._child.process.wait()
+        if crash := self._child.crash():
+            message = f"host code {crash.cause}"
+            self._findings.add("crash", "error", message, [self._sites.number(crash.frames)])
+        return status if status >= 0 else 128 - status
 
 
 def _platform(chip: Chip) -> str:
@@ -76,8 +142,8 @@ def _platform(chip: Chip) -> str:
     return f"#define ASCENDSIM_CHIP {', '.join(map(str, counts + memories))}"
 
 
-def _requests(child: Child) -> Iterator[tuple[str, list[Any]]]:
-    known: dict[int, tuple[str, list[Any]]] = {}
+def _requests(child: Child) -> Iterator[tuple[str, list[Any], Frames]]:
+    known: dict[int, tuple[str, list[Any], Frames]] = {}
     while True:
         try:
             words = iter(child.receive()[0])
@@ -85,25 +151,7 @@ def _requests(child: Child) -> Iterator[tuple[str, list[Any]]]:
             return
         for number in words:
             if number == DEFINE:
-                defined, _, name, arguments = definition(words)
-                known[defined] = name, arguments
+                defined, frames, name, arguments = definition(words)
+                known[defined] = name, arguments, frames
             elif number in known:
                 yield known[number]
-
-
-def _free(child: Child, arena: Arena, address: int) -> bool:
-    allocation = arena.find(address)
-    if allocation is None or allocation.address != address:
-        return False
-    child.tell(Command.UNMAP, address, allocation.data.size)
-    arena.free(allocation)
-    return True
-
-
-def _launch(child: Child, arena: Arena, executable: Path, options: Options, name: str, blocks: int) -> Run:
-    sites = Sites(functools.partial(symbols.resolve, executable, from_host=True))
-    auto_sync, with_checks = options.auto_sync is not False, not options.timing_only
-    with seldom_collecting():
-        machine = Machine(options.chip, arena, sites, checked_block_dim(blocks), auto_sync, True, with_checks)
-        execute(machine, Replay(child, machine).run, options)
-        return conclude(name, machine, play(machine, options), options)

@@ -29,11 +29,6 @@ DEFINE, END_OF_LOOP = -1, -2
 Handler = Callable[[Core, Iterator[int]], Any]
 
 _BLOCK_END = object()
-_SIGNALS = {
-    signal.SIGSEGV: "followed a bad pointer or overflowed its stack",
-    signal.SIGFPE: "divided an integer by zero",
-    signal.SIGABRT: "aborted or failed an assertion",
-}
 
 
 def definition(words: Iterator[int]) -> tuple[int, tuple[int, ...], str, list[Any]]:
@@ -115,10 +110,9 @@ class Replay:
                 f"the kernel ended its process with status {self._child.process.returncode}",
                 *core.program.sites[-1:],
             )
-        cause = signal.Signals(crash.signal)
         return core.stop(
             "crash",
-            f"the kernel {_SIGNALS.get(cause, 'was stopped')} ({cause.name})",
+            f"the kernel {crash.cause}",
             self._machine.sites.number(crash.frames),
         )
 

@@ -11,7 +11,7 @@
 #include <unistd.h>
 
 using Word = long;
-extern char __executable_start, etext;
+extern char __executable_start, etext, *__libc_stack_end;
 Word block_idx, block_num;
 
 namespace ascendsim {
@@ -73,11 +73,12 @@ void close_loops()
     loop_count = 0;
 }
 
-// Return addresses, as offsets in the executable, from a frame out to the fiber's first.
+// Return addresses, as offsets in the executable, from a frame out to the first of its fiber or of the host.
 Word walk(Word* frame, Word* found)
 {
     Word count = 0;
-    while (fiber && count < MAX_FRAMES && (unsigned long)((char*)frame - fiber->stack) < STACK_BYTES - 16) {
+    const char* stack = fiber ? fiber->stack : __libc_stack_end - STACK_BYTES;
+    while (count < MAX_FRAMES && (unsigned long)((char*)frame - stack) < STACK_BYTES - 16) {
         if ((char*)frame[1] > &__executable_start && (char*)frame[1] < &etext) found[count++] = (char*)frame[1] - &__executable_start - 1;
         if ((Word*)frame[0] <= frame) break;
         frame = (Word*)frame[0];
@@ -175,6 +176,7 @@ void report_crash(int signal, siginfo_t*, void* raw)
     Word counter = registers.gregs[REG_RIP], frame = registers.gregs[REG_RBP];
 #endif
     Word report[2 + MAX_FRAMES] = {signal, (char*)counter < &etext ? (char*)counter - &__executable_start : 0};
+    if (signal == SIGTERM && !fiber) frame = 0;  // the simulator asks where a kernel is, and none is running
     transfer_all(write, crash_channel, report, 8 * (2 + walk((Word*)frame, report + 2)));
     if (signal != SIGTERM) close_loops(), flush(false);
     _exit(128 + signal);

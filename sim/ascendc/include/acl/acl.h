@@ -39,9 +39,13 @@ inline aclError aclrtFree(void* pointer) { return ascendsim::ask("Free", intptr_
 template <typename T> aclError aclrtMallocHost(T** pointer, size_t nbytes) { return *pointer = (T*)calloc(1, nbytes), ACL_SUCCESS; }
 inline aclError aclrtFreeHost(void* pointer) { return free(pointer), ACL_SUCCESS; }
 
+namespace ascendsim {
+inline bool host_may(const char* action, const void* address, size_t nbytes) { return ask("Access", action, Word(address), nbytes)[0]; }
+}
 inline aclError aclrtMemcpy(void* to, size_t room, const void* from, size_t nbytes, aclrtMemcpyKind)
 {
-    return nbytes > room ? ACL_ERROR_INVALID_PARAM : (memmove(to, from, nbytes), ACL_SUCCESS);
+    const bool fits = nbytes <= room && ascendsim::host_may("aclrtMemcpy writes", to, nbytes) && ascendsim::host_may("aclrtMemcpy reads", from, nbytes);
+    return fits ? (memmove(to, from, nbytes), ACL_SUCCESS) : ACL_ERROR_INVALID_PARAM;
 }
 inline aclError aclrtMemcpyAsync(void* to, size_t room, const void* from, size_t nbytes, aclrtMemcpyKind kind, aclrtStream)
 {
@@ -49,8 +53,20 @@ inline aclError aclrtMemcpyAsync(void* to, size_t room, const void* from, size_t
 }
 inline aclError aclrtMemset(void* to, size_t room, int32_t value, size_t nbytes)
 {
-    return nbytes > room ? ACL_ERROR_INVALID_PARAM : (memset(to, value, nbytes), ACL_SUCCESS);
+    const bool fits = nbytes <= room && ascendsim::host_may("aclrtMemset writes", to, nbytes);
+    return fits ? (memset(to, value, nbytes), ACL_SUCCESS) : ACL_ERROR_INVALID_PARAM;
 }
+inline aclError aclrtMemsetAsync(void* to, size_t room, int32_t value, size_t nbytes, aclrtStream) { return aclrtMemset(to, room, value, nbytes); }
+
+// An event holds the nanoseconds that all launches before it are predicted to take.
+using aclrtEvent = void*;
+inline aclError aclrtCreateEvent(aclrtEvent* event) { return *event = new int64_t(0), ACL_SUCCESS; }
+inline aclError aclrtDestroyEvent(aclrtEvent event) { return delete (int64_t*)event, ACL_SUCCESS; }
+inline aclError aclrtRecordEvent(aclrtEvent event, aclrtStream) { return *(int64_t*)event = ascendsim::ask("Clock")[0], ACL_SUCCESS; }
+inline aclError aclrtResetEvent(aclrtEvent, aclrtStream) { return ACL_SUCCESS; }
+inline aclError aclrtSynchronizeEvent(aclrtEvent) { return ACL_SUCCESS; }
+inline aclError aclrtStreamWaitEvent(aclrtStream, aclrtEvent) { return ACL_SUCCESS; }
+inline aclError aclrtEventElapsedTime(float* ms, aclrtEvent start, aclrtEvent end) { return *ms = (*(int64_t*)end - *(int64_t*)start) / 1e6, ACL_SUCCESS; }
 
 inline float aclFloat16ToFloat(aclFloat16 value) { return __builtin_bit_cast(half, value); }
 inline aclFloat16 aclFloatToFloat16(float value) { return half(value).val; }
