@@ -22,7 +22,6 @@ from ascendsim.sim.operator.project import Project, squashed
 
 _STAND_INS = {r"op_kernel/(math|platform)_util\.h": INCLUDE / "arithmetic.h"}
 _ENTRY = re.compile(r"(?P<template>\btemplate\s*<[^;{}]*?)?\b__global__\b[^;{}]*?\bvoid\s[^;{}(]*?(?P<name>\w+)\s*\(")
-_TEMPLATE_MACROS = "#define ASCENDC_TPL_ARGS_DECL(...)\n#define ASCENDC_TPL_SEL(...)\n"
 
 
 class Operator:
@@ -67,7 +66,7 @@ class Operator:
             raise InputError(f"{self._source}: {error}") from None
 
         registered, records = self._host.registered_records(tiling.key)
-        prelude = _TEMPLATE_MACROS + layout.declarations(records, _declared(text, records))
+        prelude = toolchain.include(INCLUDE / "kernel.h") + layout.declarations(records, _declared(text, records))
         default = re.search(r"\bREGISTER_TILING_DEFAULT\s*\(([^()]+)\)", text)
         struct = variant.struct or (default[1].strip() if default else registered)
         if variant.struct:
@@ -77,8 +76,11 @@ class Operator:
         data, fields = _tiling_data(tiling, tiling.record or (self._host.record_type(struct) if struct else None))
         plan.override(fields, overrides)
 
-        asked = sum(tiling.workspace_bytes)
-        reads = (f"tiling reads the values of '{name}', which needs ValueDepend" for name in tiling.undeclared_reads)
+        notes = [f"tiling reads the values of '{name}', which needs ValueDepend" for name in tiling.undeclared_reads]
+        asked, reserved = sum(tiling.workspace_bytes), chip.system_workspace_bytes
+        # The vendor's guide asks for the system's part only where Matmul is used, yet its build always skips over it.
+        if 0 < asked < reserved:
+            notes.append("the workspace has no room for the system's part; add GetLibApiWorkSpaceSize() to be safe")
         return Plan(
             op=definition.op,
             inputs={param.name: _argument(param, node.inputs) for param in definition.inputs},
@@ -92,10 +94,10 @@ class Operator:
             template_arguments=variant.arguments,
             block_dim=tiling.block_dim,
             workspace_bytes=asked,
-            user_workspace_bytes=max(0, asked - chip.system_workspace_bytes),
+            user_workspace_bytes=asked if asked < reserved else asked - reserved,
             auto_sync=self._settings.auto_sync,
             kernel=KernelBuild(self._source, self._entry(text, variant), defines, [self._includes.folder], prelude),
-            notes=[*self._notes, *reads],
+            notes=[*self._notes, *notes],
         )
 
     def _tensor_macros(self, node: Node, combination: int) -> dict[str, object]:
@@ -109,13 +111,14 @@ class Operator:
         return macros
 
     def _entry(self, text: str, variant: keys.Variant) -> str | None:
-        # Some kernels have a plain entry of the same name as well, for tests. The template is the one that is built.
+        # Some kernels have a plain entry of the same name as well, for when no arguments are declared.
         entries = dict(sorted((found["name"], bool(found["template"])) for found in _ENTRY.finditer(text)))
         wanted = squashed(self.definition.settings.get("opInterface.value", self.definition.op))
         names = [name for name in entries if squashed(name) == wanted] or list(entries)
         if len(names) != 1:
             return None  # `load` says what is wrong
-        return f"{names[0]}<{', '.join(variant.arguments.values())}>" if entries[names[0]] else names[0]
+        arguments = ", ".join(variant.arguments.values())
+        return f"{names[0]}<{arguments}>" if entries[names[0]] and arguments else names[0]
 
     def scan(self, defines: Mapping[str, object]) -> str:
         """The kernel preprocessed without the Ascend C headers, so that the calls of their macros can be read."""

@@ -61,7 +61,7 @@ ge::graphStatus TileGather(gert::TilingContext* c) {
     t.set_ub(ub);
     t.SaveToBuffer(c->GetRawTilingData()->GetData(), c->GetRawTilingData()->GetCapacity());
     c->GetRawTilingData()->SetDataSize(t.GetDataSize());
-    c->GetWorkspaceSizes(1)[0] = (16 << 20) + 64;
+    c->GetWorkspaceSizes(1)[0] = (c->GetOptionalInputShape(1) ? 0 : 16 << 20) + 64;
     c->SetTilingKey(*c->GetAttrs()->GetInt(2));
     return c->SetBlockDim(1);
 }
@@ -142,10 +142,11 @@ ASCENDC_TPL_SEL(ASCENDC_TPL_ARGS_SEL(ASCENDC_TPL_DATATYPE_SEL(T, C_DT_FLOAT, C_D
 #include "../base/base_step.h"
 template <typename T, int BY>
 __global__ __aicore__ void bump_all(GM_ADDR x, GM_ADDR same, GM_ADDR workspace, GM_ADDR tiling) {
-    GET_TILING_DATA_WITH_STRUCT(bump::Tiling, t, tiling);
+    GET_TILING_DATA_PTR_WITH_STRUCT(bump::Tiling, far, tiling);
+    COPY_TILING_WITH_STRUCT(bump::Tiling, far, t);
     AscendC::GlobalTensor<T> from, to;
     from.SetGlobalBuffer((__gm__ T*)x), to.SetGlobalBuffer((__gm__ DTYPE_X_REF*)same);
-    for (int i = 0; i < t.n; i += STEP) to.SetValue(i, from.GetValue(i) + BY);
+    for (int i = 0; i < t->n; i += STEP) to.SetValue(i, from.GetValue(i) + BY);
 }
 """,
     "index/zoo/op_kernel/pick.cpp": """
@@ -156,7 +157,7 @@ extern "C" __global__ __aicore__ void gather(GM_ADDR xs, GM_ADDR bias, GM_ADDR p
     AscendC::ListTensorDesc list((__gm__ void*)xs);
     AscendC::GlobalTensor<DTYPE_Y> x, out;
     out.SetGlobalBuffer((__gm__ DTYPE_Y*)y);
-    if (TILING_KEY_IS(10)) {
+    if (TILING_KEY_LIST(9, 10)) {
         for (int i = 0; i < t.tensors; ++i) {
             x.SetGlobalBuffer(list.GetDataPtr<DTYPE_XS>(i));
             out.SetValue(i, x.GetValue(t.picks[i]) * t.scale * FROM_TABLE + t.inner.flag + (bias == nullptr));

@@ -37,6 +37,12 @@ def test_the_chip_optional_inputs_and_attributes_reach_the_tiling(plan):
     assert (fields["cores"], fields["inner.flag"], fields["scale"]) == (40, 1, 0.75)
 
 
+def test_a_workspace_without_the_systems_part_is_noted(plan):
+    made = plan("Gather", GATHER | {"bias": "half[1]"}, {"y": "[2]"})
+    assert made.user_workspace_bytes == 64
+    assert "add GetLibApiWorkSpaceSize()" in made.notes[0]
+
+
 def test_dtypes_follow_the_matching_combination(plan):
     made = plan("Gather", GATHER | {"xs": "int32[4]"}, {"y": "[2]"})
     assert made.outputs["y"].dtype == np.int64
@@ -128,7 +134,7 @@ def test_reading_values_without_declaring_it_is_noted(plan):
         ("Bump", {"x": "int32[1]"}, {"by": 3, "tiling": {"n": 200}}, "tiling field n: 200 does not fit int8"),
         ("Bump", {"x": "int32[1]"}, {"by": 3, "tiling": {"shar": 1}}, "no field 'shar'; did you mean 'share'?"),
         ("Gather", GATHER, {}, "Gather infers no shape for 'y'; give it, as in --output 'y=[8,256]'"),
-        ("Gather", GATHER, {"key": 12, "outputs": {"y": "[2]"}}, "no branch for tiling key 12, only for 10, 11"),
+        ("Gather", GATHER, {"key": 12, "outputs": {"y": "[2]"}}, "no branch for tiling key 12, only for 9, 10, 11"),
         ("Count", {"a": "int32[2]", "b": "int32[3]"}, {}, "shapes [2] and [3] do not broadcast"),
     ],
 )
