@@ -81,7 +81,9 @@ class _Judge:
         sites = self._sites(first, second)
         severity = "warning"
         if not precedes(first, first.index, second, second.clock):
-            severity, problem = "error", "nothing orders them; "
+            is_same = first.digest is not None and (first.digest, first.offset) == (second.digest, second.offset)
+            severity = "warning" if is_same else "error"
+            problem = "nothing orders them" + ", though they write the same values" * is_same + "; "
             if first.block == second.block:
                 problem += remedy(first.instruction.pipe, sites[1], second.instruction.pipe, sites[0])
             else:

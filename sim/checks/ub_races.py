@@ -1,10 +1,11 @@
 """Races on UB: two accesses share a byte, one writes it, and no chain of syncs orders them."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass, field
 
 from ascendsim.models.footprint import bitmap
 from ascendsim.models.instruction import Instruction
-from ascendsim.models.pipes import PIPES, Pipe, V
+from ascendsim.models.pipes import PIPES, Pipe, S, V
 from ascendsim.models.program import BlockProgram
 from ascendsim.sim.checks.clocks import Clock
 from ascendsim.sim.findings import Findings, line
@@ -36,6 +37,7 @@ class UbRaces:
         self._findings, self._block, self._program = findings, block, program
         self._history = [[_Chunk()] for _ in PIPES]
         self._unsynced_sites: set[int] = set()  # that race with another pipe, and so may race with themselves too
+        self._verdicts: dict[Hashable, tuple[str, str] | None] = {}
         self._latest = [-1] * len(PIPES)
 
     def access(self, instruction: Instruction, index: int, clock: Clock) -> None:
@@ -87,37 +89,50 @@ class UbRaces:
         chunks[: len(old)] = [merged]
 
     def _judge(self, first: Instruction, first_index: int, second: Instruction, second_index: int) -> bool:
-        """Compare byte by byte two accesses that share a block."""
-        overruns = any(fault.kind == "out-of-bounds" for fault in first.faults + second.faults)
-        if overruns and set(first.buffers).isdisjoint(second.buffers):
-            return False  # they meet only because one has left its buffer, which is reported
-        first_writes, second_writes = bitmap(first.writes, 1), bitmap(second.writes, 1)
-        if shared := first_writes & bitmap(second.reads, 1):
-            verbs = "writes", "reads"
-        elif shared := bitmap(first.reads, 1) & second_writes:
-            verbs = "reads", "writes"
-        elif shared := first_writes & second_writes:
-            verbs = "writes", "writes"
-        else:
+        """Whether two accesses that share a block race."""
+        sites, operands = self._program.sites, self._program.operands
+        first_site, second_site = sites[first_index], sites[second_index]
+        repeats_itself = first is second and operands[first_index] == operands[second_index]
+        pair = first, first_site, second, second_site, repeats_itself
+        if pair not in self._verdicts:
+            self._verdicts[pair] = _verdict(*pair)
+        if (verdict := self._verdicts[pair]) is None:
             return False
-        severity = "error"
-        if first.pipe == second.pipe == V and verbs[1] == "writes":
-            # Against the rules, but the later instruction would have to overtake the earlier to do harm.
-            operands = self._program.operands
-            repeats_itself = first is second and operands[first_index] == operands[second_index]
-            severity = "note" if repeats_itself else "warning"
-        first_site, second_site = self._program.sites[first_index], self._program.sites[second_index]
         if first.pipe != second.pipe:
             self._unsynced_sites |= {first_site, second_site}
         elif first_site == second_site in self._unsynced_sites:
             return True
-        message = (
-            f"{second.op} on {Pipe(second.pipe).name} {verbs[1]} UB bytes {(shared & -shared).bit_length() - 1} to "
-            f"{shared.bit_length()}, which {first.op} on {Pipe(first.pipe).name} {verbs[0]} at {line(first_site)}, "
-            f"and nothing orders them; {remedy(first.pipe, first_site, second.pipe, second_site)}"
-        )
         # One missing sync shows as many pairs that have a line in common.
         event = first.pipe, second.pipe
         keys = (event, "first", first_site), (event, "second", second_site)
-        self._findings.add("race", severity, message, [second_site, first_site], self._block, second_index, keys)
+        self._findings.add("race", *verdict, [second_site, first_site], self._block, second_index, keys)
         return True
+
+
+def _verdict(
+    first: Instruction, first_site: int, second: Instruction, second_site: int, repeats_itself: bool
+) -> tuple[str, str] | None:
+    """The severity and the message, if two unordered accesses share a byte that one of them writes."""
+    overruns = any(fault.kind == "out-of-bounds" for fault in first.faults + second.faults)
+    if overruns and set(first.buffers).isdisjoint(second.buffers):
+        return None  # they meet only because one has left its buffer, which is reported
+    first_writes, second_writes = bitmap(first.writes, 1), bitmap(second.writes, 1)
+    if shared := first_writes & bitmap(second.reads, 1):
+        verbs = "writes", "reads"
+    elif shared := bitmap(first.reads, 1) & second_writes:
+        verbs = "reads", "writes"
+    elif shared := first_writes & second_writes:
+        verbs = "writes", "writes"
+    else:
+        return None
+    # Against the rules, but to do harm the later instruction would have to overtake the earlier.
+    severity = "error"
+    if first.pipe == second.pipe == V and verbs[1] == "writes":
+        severity = "note" if repeats_itself else "warning"
+    elif first.pipe == S and verbs[0] == "reads":
+        severity = "warning"
+    return severity, (
+        f"{second.op} on {Pipe(second.pipe).name} {verbs[1]} UB bytes {(shared & -shared).bit_length() - 1} to "
+        f"{shared.bit_length()}, which {first.op} on {Pipe(first.pipe).name} {verbs[0]} at {line(first_site)}, "
+        f"and nothing orders them; {remedy(first.pipe, first_site, second.pipe, second_site)}"
+    )

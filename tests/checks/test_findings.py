@@ -76,6 +76,16 @@ def test_scalar_writes_of_two_cores_must_not_share_a_line(stride, kinds):
     assert [one.kind for one in findings(kernel, block_dim=2)] == kinds
 
 
+@pytest.mark.parametrize(("step", "severity"), [(0, "warning"), (1, "error")])
+def test_cores_that_store_the_same_values_are_only_warned(step, severity):
+    def kernel(core, x):
+        a = core.buffer(np.float32, 8)
+        core.set_values(a, np.full(8, step * core.block_idx))
+        core.data_copy(x, a, 8)
+
+    assert [(one.kind, one.severity) for one in findings(kernel, block_dim=3)] == [("race", severity)]
+
+
 def test_atomics_of_different_kinds_race():
     def kernel(core, x, mixed):
         a = core.local_tensor(np.float32, 0, 8)
