@@ -23,6 +23,7 @@ _STAND_INS = {
 # A family of operators often wraps the registration in a macro of its own.
 _TILING = r"IMPL_OP|(?!REGISTER_\w*(?:TEMPLATE|CLASS))[A-Z_]*TILING[A-Z_]*"
 _INFERENCE = r"IMPL_OP|[A-Z_]*INFER[A-Z_]*"
+_FAILURE = re.compile(r"\breturn (?:ge::)?GRAPH_FAILED;")
 # Code for other chips may be called but not compiled. It is never reached, so it need not be there.
 _LINK = ("-no-pie", "-Wl,--unresolved-symbols=ignore-all", "-Wl,--allow-multiple-definition")
 
@@ -54,6 +55,7 @@ def build(project: Project) -> HostProgram:
             if path.parent == _HOST:
                 return toolchain.build([toolchain.preprocess(toolchain.include(path), {}, folders[:1])], ["-c"])
             text = toolchain.preprocess(prelude + toolchain.include(path), {}, folders)
+            text = _FAILURE.sub("return ascendsim::Failed();", text)
             return toolchain.build([host_calls.declared(text, with_types=True)], ["-c", "-g2"])
         except toolchain.CompileError as error:
             return includes.explain(error)

@@ -145,13 +145,10 @@ class Host:
         subject = f"{self.definition.op}'s {subject}"
         replies = self._ask(subject, request, *items)
         if replies["status"] != [[0]] or any(key == _INVALID_KEY for key, *_ in replies["tiling"]):
-            said = [f"\n  {_complaint(*reply)}" for reply in replies["error"]] or [
-                f"\n  {line}" for (line,) in replies["printed"]
-            ]
+            said = [_complaint(*reply) for reply in replies["error"]] or [line for (line,) in replies["printed"]]
+            said = said or [_complaint(*reply) for reply in replies["failed"]] or ["it logs no reason"]
             asked = _listed(node.inputs) + (f" -> {_listed(node.outputs)}" if request == "tile" else "")
-            raise TilingRefused(
-                f"{subject} refuses {asked}{':' if said else ', and logs no reason'}{''.join(said[:8])}"
-            )
+            raise TilingRefused("\n  ".join([f"{subject} refuses {asked}:", *list(dict.fromkeys(said))[:8]]))
         return replies
 
     def _tensor(self, name: str, tensor: Tensor) -> tuple[Any, ...]:

@@ -73,6 +73,7 @@ ge::graphStatus TileBump(gert::TilingContext* c) {
     OP_CHECK_IF(n > MostRows(), OP_LOGE(c, "%ld is \\"too\\" many", n), return ge::GRAPH_FAILED);
     if (mode == "bad") { OP_LOGE_FOR_INVALID_VALUE(c, "mode", mode, "good"); return ge::GRAPH_FAILED; }
     if (mode == "print") { printf("no luck\\n"); return ge::GRAPH_FAILED; }
+    if (mode == "mute") return ge::GRAPH_FAILED;
     if (mode == "peek") c->GetInputTensor(0)->GetData<float>();
     auto* t = c->GetTilingData<bump::Tiling>();
     t->n = n;

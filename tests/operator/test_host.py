@@ -92,6 +92,7 @@ def test_host_half_rounds_as_numpy_does(plan, real):
     [
         ("int32[101]", "good", "MostRows()", '101 is "too" many'),
         ("int32[8]", "bad", '"bad"', "invalid value of mode: bad; expected good"),
+        ("int32[8]", "mute", '"mute"', "gives up here, and logs no reason"),
         ("int32[8]", "print", None, "no luck"),
     ],
 )

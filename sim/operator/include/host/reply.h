@@ -14,6 +14,10 @@ template <class T> std::string Json(const std::vector<T>& items) {
 void Send(std::initializer_list<std::string> items);
 template <class... A> void Reply(const A&... items) { Send({Json(items)...}); }
 
+// Python puts this in place of `return GRAPH_FAILED`, to find where a function gave up without a word.
+inline ge::graphStatus Failed(const char* file = __builtin_FILE(), int line = __builtin_LINE()) {
+    return Reply("failed", file, line, "gives up here, and logs no reason"), ge::GRAPH_FAILED;
+}
 void LogError(const char* file, int line, const char* format, ...);
 }  // namespace ascendsim
 
