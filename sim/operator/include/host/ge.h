@@ -93,7 +93,7 @@ struct TensorDesc {
 struct Operator {
     template <class Key> TensorDesc GetInputDesc(Key) const { return {}; }
     template <class Key> TensorDesc GetOutputDesc(Key) const { return {}; }
-    template <class Key, class T> graphStatus GetAttr(Key, T&) const { return GRAPH_FAILED; }
+    template <class Key, class T> graphStatus GetAttr(Key, T&) const { return FAILED; }
     TensorDesc GetInputDescByName(const char*) const, GetOutputDescByName(const char*) const;
     graphStatus GetName(AscendString&) const, GetOpType(AscendString&) const;
     size_t GetInputsSize() const;
