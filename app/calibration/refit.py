@@ -44,7 +44,6 @@ PRIORS = {
     "scalar.call_cycles.padded_copy": Prior(18, _MICRO),  # twice a plain copy, for twice the fields
     "scalar.call_cycles.ub_read": Prior(10, _GUESS),
     "scalar.call_cycles.ub_write": Prior(10, _GUESS),
-    "launch.per_core_us": Prior(0.022, _MICRO),
     "launch.block_start_cycles": Prior(700, _GUESS),
     "launch.cold_start_cycles": Prior(1500, _GUESS),
     "launch.first_launch_us": Prior(5, _GUESS),
