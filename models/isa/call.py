@@ -1,8 +1,8 @@
 """Lowering one call to instructions. The result depends only on the inputs and the core's modes, so it is reused."""
 
 import functools
-from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, NamedTuple, get_args
 
 import numpy as np
 
@@ -21,12 +21,14 @@ from ascendsim.models.instruction import (
     scalar_call,
 )
 from ascendsim.models.isa.operands import Lanes, Operand
+from ascendsim.models.isa.signature import camel_case
 from ascendsim.models.isa.table import Form
 from ascendsim.models.pipes import Pipe, V
 from ascendsim.models.tensors import REGISTERS, VECCALC, Buffer, LocalTensor
 
 FULL_MASK = (1 << 128) - 1
 MAX_REPEATS = 255
+_STRIDE_LIMITS = {"uint8_t": 2**8 - 1, "uint16_t": 2**16 - 1, "uint32_t": 2**32 - 1}
 
 
 class Modes(NamedTuple):
@@ -52,10 +54,21 @@ class Plan(NamedTuple):
 
 def lower(form: Form, inputs: tuple[Any, ...], modes: Modes, chip: Chip) -> Plan:
     call = Call(form.row.name, modes, chip, form.row.dtypes)
-    form.builder(call, **dict(zip(form.names, inputs, strict=True)))
+    if all(call.check_range(f"a {name} of", value, 0, limit) for name, value, limit in _strides(form, inputs)):
+        form.builder(call, **dict(zip(form.names, inputs, strict=True)))
     if call.faults or not call.steps:
         call.emit(Instruction(call.name, 0, WORK) if call.faults else scalar_call(call.name, "flag"))
     return Plan(tuple(call.steps), None if call.modes == modes else call.modes, call.answer)
+
+
+def _strides(form: Form, inputs: tuple[Any, ...]) -> Iterator[tuple[str, int, int]]:
+    """Each stride among a call's inputs, with the most that the chip's field holds."""
+    for parameter, value in zip(form.signature.inputs, inputs, strict=True):
+        if parameter.name.endswith("Stride"):
+            yield parameter.name, value, _STRIDE_LIMITS.get(parameter.type, 2**16 - 1)
+        for field, hint in getattr(type(value), "__annotations__", {}).items() if isinstance(value, tuple) else ():
+            if field.endswith("stride"):
+                yield camel_case(field), getattr(value, field), _STRIDE_LIMITS.get(get_args(hint)[1], 2**32 - 1)
 
 
 def scalar_of(dtype: DType, value: Any) -> Array:

@@ -122,7 +122,7 @@ _QUANTISED = "bool isVecDeq=true, bool halfBlock=true>(Local<T> dst, Local<U> sr
     "CastDeq CastDequant",
     f"<T, U, {_QUANTISED}, uint32_t count)",
     *masked(
-        f"<T, U, bool isSetMask=true, {_QUANTISED}, MASK, uint8_t repeatTime, UnaryRepeatParams params)", "int32_t"
+        f"<T, U, bool isSetMask=true, {_QUANTISED}, MASK, int32_t repeatTime, UnaryRepeatParams params)", "int32_t"
     ),
     dtypes="int16>int8 int16>uint8 int32>float16",
 )

@@ -145,7 +145,7 @@ def _select(
         call.sync(V, V)
 
 
-@define("Select", f"<T, U>({_SELECTED}, uint8_t repeatTime, {_BINARY})")
+@define("Select", f"<T, U>({_SELECTED}, int32_t repeatTime, {_BINARY})")
 def select_scalar_in_register(
     call: Call, dst: LocalTensor, sel_mask: LocalTensor, src0: LocalTensor, repeat_time: int, params: Sequence[int]
 ) -> None:
@@ -160,7 +160,7 @@ def select_scalar_in_register(
         _choose(call, lanes, [dst, src0, src0], params, choices.load, positions, [choices], other)
 
 
-@define("Select", f"<T, SELMODE mode>(Local<T> dst, Local<T> src0, Local<T> src1, uint8_t repeatTime, {_BINARY})")
+@define("Select", f"<T, SELMODE mode>(Local<T> dst, Local<T> src0, Local<T> src1, int32_t repeatTime, {_BINARY})")
 def select_by_register(
     call: Call, dst: LocalTensor, src0: LocalTensor, src1: LocalTensor, repeat_time: int, params: Any, mode: int
 ) -> None:

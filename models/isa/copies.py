@@ -5,11 +5,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ascendsim.models.dtypes import Array, as_dtype, bits
+from ascendsim.models.dtypes import Array, as_dtype, bits, name_of
 from ascendsim.models.footprint import BLOCK_BYTES, REPEAT_BYTES, Footprint, align_up, ceil_div
 from ascendsim.models.instruction import COPY, Instruction
-from ascendsim.models.isa.call import Call, scalar_of
+from ascendsim.models.isa.call import Call, scalar_of, spelled
 from ascendsim.models.isa.operands import Operand
+from ascendsim.models.isa.state import ATOMIC_DTYPES
 from ascendsim.models.isa.table import define
 from ascendsim.models.isa.types import DataCopyExtParams, DataCopyPadExtParams, DataCopyPadParams, DataCopyParams
 from ascendsim.models.pipes import MTE2, MTE3
@@ -56,6 +57,9 @@ def _copy_count(call: Call, dst: Tensor, src: Tensor, count: int) -> None:
 
 
 @define("DataCopy", *(f"<T>({tensors}, DataCopyParams params)" for tensors in _DIRECTIONS))
+# These two are internal to the vendor's library, but operators use them.
+@define("DataCopyGM2UBImpl", "<T>(Ub<T> dst, Gm<T> src, DataCopyParams params)")
+@define("DataCopyUB2GMImpl", "<T>(Gm<T> dst, Ub<T> src, DataCopyParams params)")
 def copy_blocks(call: Call, dst: Tensor, src: Tensor, params: DataCopyParams) -> None:
     nbytes = params.block_len * BLOCK_BYTES
     source = Bursts(nbytes, params.block_count, nbytes + params.src_stride * BLOCK_BYTES)
@@ -94,6 +98,7 @@ def load_padded(
     call.check_range("a right padding in bytes of", right, 0, BLOCK_BYTES)
     if not _is_legal(call, params):
         return
+    _check_whole_elements(call, nbytes, size)
     padded = align_up(left + nbytes + right)
     source = Bursts(nbytes, params.block_count, nbytes + params.src_stride)
     target = Bursts(padded, params.block_count, padded + params.dst_stride * BLOCK_BYTES)
@@ -142,17 +147,22 @@ def store_exact(call: Call, dst: GmKind, src: LocalTensor, params: DataCopyExtPa
     source = Bursts(nbytes, params.block_count, align_up(nbytes) + params.src_stride * BLOCK_BYTES)
     target = Bursts(nbytes, params.block_count, nbytes + params.dst_stride)
     if _is_legal(call, params):
+        _check_whole_elements(call, nbytes, src.dtype.itemsize)
         store(call, dst, target, src, source, call="padded_copy")
+
+
+def _check_whole_elements(call: Call, nbytes: int, size: int) -> None:
+    if nbytes % size:
+        message = f"has a blockLen of {nbytes}, which splits a {size}-byte element; blockLen counts bytes, not elements"
+        call.fault("bad-operand", message, "warning")
 
 
 def _is_legal(call: Call, params: DataCopyExtParams | DataCopyParams) -> bool:
     """Whether the copy can be made and moves anything."""
-    stride_limit = 2**16 - 1 if isinstance(params, DataCopyParams) else 2**32 - 1
+    longest = 2**16 - 1 if isinstance(params, DataCopyParams) else MAX_BURST_BYTES
     checks = [
         call.check_range("a blockCount of", params.block_count, 0, MAX_BURSTS),
-        call.check_range("a blockLen of", params.block_len, 0, min(stride_limit, MAX_BURST_BYTES)),
-        call.check_range("a srcStride of", params.src_stride, 0, stride_limit),
-        call.check_range("a dstStride of", params.dst_stride, 0, stride_limit),
+        call.check_range("a blockLen of", params.block_len, 0, longest),
     ]
     return all(checks) and params.block_count > 0 and params.block_len > 0
 
@@ -170,6 +180,10 @@ def load(call: Call, dst: LocalTensor, target: Bursts, src: GmKind, source: Burs
 
 def store(call: Call, dst: GmKind, target: Bursts, src: LocalTensor, source: Bursts, /, **details: Any) -> None:
     atomic, dtype = call.modes.atomic, as_dtype(call.modes.atomic_dtype)
+    if atomic and name_of(src.dtype) in ATOMIC_DTYPES.split() and src.dtype != dtype:
+        given, chosen = spelled(name_of(src.dtype)), spelled(name_of(dtype))
+        message = f"stores {given}, but the atomic {atomic} was set for {chosen}; set it for {given}, or turn it off"
+        call.fault("bad-operand", message, "warning")
 
     def compute(ub: Array, gm: Array) -> None:
         if atomic:

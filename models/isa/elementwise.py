@@ -124,7 +124,7 @@ elementwise("Duplicate", FILL, ANY_16_OR_32_BITS, lambda scalar: scalar)
 @define(
     "ShiftRight",
     *masked(
-        f"<T, bool isSetMask=true>({WITH_SCALAR}, MASK, uint8_t repeatTime, UnaryRepeatParams params, bool roundEn)"
+        f"<T, bool isSetMask=true>({WITH_SCALAR}, MASK, int32_t repeatTime, UnaryRepeatParams params, bool roundEn)"
     ),
 )
 def _shift_right_rounding(call: Call, round_en: bool, **inputs: Any) -> None:

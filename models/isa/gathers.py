@@ -16,7 +16,7 @@ from ascendsim.models.isa.streams import ANY_16_OR_32_BITS, check_block_stride, 
 from ascendsim.models.isa.table import define
 from ascendsim.models.isa.types import BrcbRepeatParams, CopyRepeatParams, GatherMaskParams, GatherRepeatParams
 from ascendsim.models.pipes import S, V
-from ascendsim.models.tensors import UB_BACKING_BYTES, LocalTensor
+from ascendsim.models.tensors import REGISTERS, UB_BACKING_BYTES, LocalTensor
 
 # GatherMask's built-in patterns: of every so many elements, which one is kept.
 _PATTERNS = {1: (2, 0), 2: (2, 1), 3: (4, 0), 4: (4, 1), 5: (4, 2), 6: (4, 3), 7: (1, 0)}
@@ -24,7 +24,7 @@ _PATTERNS = {1: (2, 0), 2: (2, 1), 3: (4, 0), 4: (4, 1), 5: (4, 2), 6: (4, 3), 7
 
 @define(
     "Copy",
-    *masked("<T, bool isSetMask=true>(Local<T> dst, Local<T> src, MASK, uint8_t repeatTime, CopyRepeatParams params)"),
+    *masked("<T, bool isSetMask=true>(Local<T> dst, Local<T> src, MASK, int32_t repeatTime, CopyRepeatParams params)"),
     dtypes=ANY_16_OR_32_BITS,
 )
 def copy(call: Call, dst: LocalTensor, src: LocalTensor, params: CopyRepeatParams, **extent: Any) -> None:
@@ -52,7 +52,7 @@ def _whole_blocks(call: Call, dst: LocalTensor, repeat_time: int, strides: tuple
 
 
 @define(
-    "Brcb", "<T>(Local<T> dst, Local<T> src, uint8_t repeatTime, BrcbRepeatParams params)", dtypes=ANY_16_OR_32_BITS
+    "Brcb", "<T>(Local<T> dst, Local<T> src, int32_t repeatTime, BrcbRepeatParams params)", dtypes=ANY_16_OR_32_BITS
 )
 def fill_blocks(call: Call, dst: LocalTensor, src: LocalTensor, repeat_time: int, params: BrcbRepeatParams) -> None:
     if call.check_dtype(dst.dtype, ANY_16_OR_32_BITS, src.dtype):
@@ -71,7 +71,7 @@ _GATHERED = "<T>(Local<T> dst, Local<T> src, Local<uint32_t> offsets"
 @define(
     "Gather",
     f"{_GATHERED}, uint32_t base, uint32_t count)",
-    *masked(f"{_GATHERED}, uint32_t base, MASK, uint8_t repeatTime, uint16_t dstRepStride)"),
+    *masked(f"{_GATHERED}, uint32_t base, MASK, int32_t repeatTime, uint16_t dstRepStride)"),
     dtypes=ANY_16_OR_32_BITS,
 )
 def gather(
@@ -91,7 +91,7 @@ def gather(
         _gather(call, lanes, target, src, base, lanes.operand(offsets), dst.dtype.itemsize, "gather")
 
 
-@define("Gatherb", f"{_GATHERED}, uint8_t repeatTime, GatherRepeatParams params)", dtypes="uint16 uint32")
+@define("Gatherb", f"{_GATHERED}, int32_t repeatTime, GatherRepeatParams params)", dtypes="uint16 uint32")
 def _gather_blocks(
     call: Call, dst: LocalTensor, src: LocalTensor, offsets: LocalTensor, repeat_time: int, params: GatherRepeatParams
 ) -> None:
@@ -127,6 +127,9 @@ def _gather(
         elif (odd := places[places % unit != 0]).size:
             message = f"{call.name} has the offset {odd[0] - start}; offsets count bytes, so use multiples of {unit}"
             yield Fault("misaligned", "error", message)
+        elif (beyond := places[places % UB_BACKING_BYTES >= src.buffer.end]).size:
+            room = f"only {src.buffer.end - start} bytes of the source's buffer lie past the base"
+            yield Fault("out-of-bounds", "warning", f"{call.name} has the offset {beyond[0] - start}, but {room}")
 
     if lanes.repeats:
         anywhere = Operand.bytes(src, min(src.buffer.end, units * unit) - src.address, alignment=1)
@@ -191,12 +194,13 @@ def keep(
     repeats = params.repeat_times
     if not (
         call.check_dtype(dst.dtype, ANY_16_OR_32_BITS, src.dtype)
-        and call.check_range("a total count of", count * repeats, 0, UB_BACKING_BYTES)
+        and call.check_range("a total count of", count * max(repeats, 1), 0, UB_BACKING_BYTES)
         and (isinstance(pattern, LocalTensor) or call.check_range("the pattern", pattern, 1, len(_PATTERNS)))
     ):
         return
     lanes = Lanes.long(count, repeats, width)
     source = lanes.operand(src, params.src0_block_stride, params.src0_repeat_stride)
+    capacity = (REGISTERS - dst.address) // dst.dtype.itemsize
     details: dict[str, Any] = {}
     if isinstance(pattern, LocalTensor):
         nbytes = ceil_div(count, 8)
@@ -209,7 +213,9 @@ def keep(
             return np.unpackbits(packed, axis=1, count=count, bitorder="little").view(bool).ravel()
 
         def exact(ub: Array) -> tuple[Footprints, Footprints]:
-            return (*source.footprints, *choices.footprints), Operand.first(dst, int(flags(ub).sum())).footprints
+            return (*source.footprints, *choices.footprints), Operand.first(
+                dst, min(int(flags(ub).sum()), capacity)
+            ).footprints
 
         details["exact"] = exact
     else:
@@ -222,7 +228,7 @@ def keep(
 
     def compute(ub: Array, _: Any) -> None:
         kept = source.load(ub)[flags(ub)]
-        room = dst.view(ub, min(kept.size, max(call.chip.ub_bytes - dst.address, 0) // dst.dtype.itemsize))
+        room = dst.view(ub, min(kept.size, capacity))
         room[:] = kept[: room.size]
         KEPT_COUNT.view(ub, np.uint64)[0] = kept.size
 
@@ -235,7 +241,7 @@ def keep(
 @define(
     "CreateVecIndex",
     "<T>(Local<T> dst, T scalar, uint32_t count)",
-    *masked("<T>(Local<T> dst, T scalar, MASK, uint8_t repeatTime, uint16_t dstBlkStride, uint8_t dstRepStride)"),
+    *masked("<T>(Local<T> dst, T scalar, MASK, int32_t repeatTime, uint16_t dstBlkStride, uint8_t dstRepStride)"),
     dtypes="float16 float32 int16 int32",
 )
 def _count_up(

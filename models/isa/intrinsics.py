@@ -36,7 +36,7 @@ def _streamed(
     """`head` is the signature as far as the repeat count. The strides that follow become the builder's `params`."""
     strides = ", ".join(f"uint16_t {one}Stride" for one in (_BINARY_STRIDES if "src1" in head else _UNARY_STRIDES))
 
-    @define(name, f"{head}, uint8_t repeatTime, {strides}{tail})", dtypes=dtypes)
+    @define(name, f"{head}, int32_t repeatTime, {strides}{tail})", dtypes=dtypes)
     def build(call: Call, **inputs: Any) -> None:
         params = tuple(inputs.pop(key) for key in list(inputs) if key.endswith("_stride"))
         builder(call, params=params, **inputs, **fixed)
@@ -106,7 +106,7 @@ define("vtranspose", "<T>(Ub<T> dst, Ub<T> src)")(transposes.transpose_square)
 def _reduction(name: str, group: str, kind: int, tail: str = "") -> None:
     strides = "uint16_t dstRepStride, uint16_t srcBlkStride, uint16_t srcRepStride"
 
-    @define(name, f"{_UNARY}, uint8_t repeatTime, {strides}{tail})")
+    @define(name, f"{_UNARY}, int32_t repeatTime, {strides}{tail})")
     def build(call: Call, to_register: bool = False, **inputs: Any) -> None:
         if to_register:
             raise NotModelledError("vcadd into the accumulator is not modelled; use ReduceSum")
@@ -122,12 +122,12 @@ _reduction("vcgmin", "block", ReduceType.MIN)
 _reduction("vcpadd", "pair", ReduceType.SUM)
 
 
-@define("vbrcb", f"{_UNARY}, uint16_t blockStride, uint16_t repeatStride, uint8_t repeatTime)")
+@define("vbrcb", f"{_UNARY}, uint16_t blockStride, uint16_t repeatStride, int32_t repeatTime)")
 def _fill_blocks(call: Call, block_stride: int, repeat_stride: int, **inputs: Any) -> None:
     gathers.fill_blocks(call, params=BrcbRepeatParams(block_stride, repeat_stride), **inputs)
 
 
-@define("vgather", "<T>(Ub<T> dst, Ub<uint32_t> offsets, uint32_t base, uint16_t dstRepStride, uint8_t repeatTime)")
+@define("vgather", "<T>(Ub<T> dst, Ub<uint32_t> offsets, uint32_t base, uint16_t dstRepStride, int32_t repeatTime)")
 def _gather(call: Call, dst: LocalTensor, **inputs: Any) -> None:
     src = call.whole_ub().get(dst.dtype)
     gathers.gather(call, dst, src, is_set_mask=False, **inputs)

@@ -75,11 +75,9 @@ def reduce_groups(
     **extent: Any,
 ) -> None:
     """One result for each pair, block or repeat that has an active lane."""
-    strides = {"dstRepStride": dst_rep_stride, "srcBlkStride": src_blk_stride, "srcRepStride": src_rep_stride}
-    is_legal = [call.check_range(f"a {name} of", stride, 0, 2**16 - 1) for name, stride in strides.items()]
     if group == "pair" and kind != ReduceType.SUM:
         call.fault("bad-operand", "can only add; use ReduceType::SUM")
-    if not (call.check_dtype(dst.dtype, FLOATS, src.dtype) and all(is_legal)):
+    if not call.check_dtype(dst.dtype, FLOATS, src.dtype):
         return
     lanes, size = call.lanes(bits(src.dtype), **extent), src.dtype.itemsize
     if not lanes.repeats:

@@ -1,4 +1,4 @@
-"""The reference tables of docs/api.md. `python -m ascendsim.models.isa.reference docs/api.md` brings them up to date."""
+"""The reference tables of docs/api.md. Run this module on that page to bring them up to date."""
 
 import functools
 import sys
@@ -27,16 +27,20 @@ _SECTIONS = {
 }
 
 
+def basic_forms() -> list[Form]:
+    """All but the high-level library's, which has a page of its own."""
+    forms = (form for row in dict.fromkeys(ROWS.values()) for form in row.forms)
+    return [form for form in forms if _module(form) in (*_SECTIONS, "intrinsics")]
+
+
 def tables() -> str:
     sections: dict[str, dict[Row, list[Form]]] = {title: defaultdict(list) for title in _SECTIONS.values()}
     intrinsics = []
-    for row in dict.fromkeys(ROWS.values()):
-        if row.name.islower():
-            intrinsics.append(row.name)
-            continue
-        for form in row.forms:
-            if title := _SECTIONS.get(_module(form)):  # the high-level library has a page of its own
-                sections[title][row].append(form)
+    for form in basic_forms():
+        if form.row.name.islower():
+            intrinsics.append(form.row.name)
+        else:
+            sections[_SECTIONS[_module(form)]][form.row].append(form)
     lines = []
     for title, rows in sections.items():
         lines += [

@@ -24,10 +24,13 @@ def masked(signature: str, lane_count_type: str = "uint64_t") -> tuple[str, str]
 
 
 def forms(types: str, operands: str, strides: str, count_has_option: bool = False) -> tuple[str, ...]:
-    """The three regular forms of an instruction. Few have isSetMask with a count; there, it may mean another call."""
+    """The three regular forms of an instruction. Few have isSetMask with a count; there, it may mean another call.
+
+    The vendor's repeatTime is a uint8_t. Ours is wider, so that a count which the chip would cut short is seen.
+    """
     template = f"<{types}, bool isSetMask=true>"
     counted = f"{template if count_has_option else f'<{types}>'}({operands}, int32_t count)"
-    return counted, *masked(f"{template}({operands}, MASK, uint8_t repeatTime, {strides})")
+    return counted, *masked(f"{template}({operands}, MASK, int32_t repeatTime, {strides})")
 
 
 def operands(lanes: Lanes, tensors: Sequence[LocalTensor], strides: Sequence[int] | None) -> list[Operand]:

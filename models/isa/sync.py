@@ -128,7 +128,7 @@ def _take_turns(call: Call, block: int, blocks: int, **_: Any) -> None:
     if call.name == "WaitPreBlock":
         _mailbox(call, CROSS_WAIT, -1, block)
     elif call.name == "NotifyNextBlock":
-        _mailbox(call, CROSS_SET, -1, (block + 1) % blocks)
+        _mailbox(call, CROSS_SET, -1, (block + 1) % max(blocks, 1))
     elif block == 0:
         _mailbox(call, CROSS_SET, -1, 0)
     else:

@@ -1,7 +1,7 @@
 """Transpose and TransDataTo5HD."""
 
 import functools
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,7 +9,7 @@ import numpy as np
 from ascendsim.models.dtypes import Array, DType, as_dtype, bits
 from ascendsim.models.errors import NotModelledError
 from ascendsim.models.footprint import BLOCK_BYTES, Footprint, ceil_div
-from ascendsim.models.instruction import Footprints, Work
+from ascendsim.models.instruction import Fault, Footprints, Work
 from ascendsim.models.isa.call import Call
 from ascendsim.models.isa.operands import Operand
 from ascendsim.models.isa.table import define
@@ -153,5 +153,12 @@ def _turn_stored_addresses(
     def compute(ub: Array, _: Any) -> None:
         _turn(ub, *sides(ub), dtype.itemsize)
 
+    def audit(ub: Array, _: Array) -> Iterator[Fault]:
+        for side in sides(ub):
+            if any(one.end > call.chip.ub_bytes for one in side.footprints()):
+                yield Fault("out-of-bounds", "error", f"{call.name} has an address that leads outside UB")
+            elif any(start % side.nbytes for start in side.starts):
+                yield Fault("misaligned", "error", f"{call.name} has an address that is not a multiple of 32 bytes")
+
     anywhere = Operand.bytes(call.whole_ub().get(np.uint8), call.chip.ub_bytes)
-    call.vector(compute, lists, [anywhere], "transpose", bits(dtype), params.repeat_times, exact=exact)
+    call.vector(compute, lists, [anywhere], "transpose", bits(dtype), params.repeat_times, exact=exact, audit=audit)

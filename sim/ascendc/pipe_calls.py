@@ -123,8 +123,10 @@ class PipeCalls:
     def print(self, core: Core, site: int) -> None:
         core.issue(scalar_call("printf"), site)
 
-    def trap(self, core: Core, site: int, cause: str) -> Stop:
-        raise core.stop("crash", f"the kernel stopped itself with {cause}", site)
+    def trap(self, core: Core, site: int, cause: tuple[int, ...]) -> Stop:
+        raise core.stop(
+            "crash", f"the kernel stopped itself with {bytes(cause).decode(errors='replace').strip()}", site
+        )
 
     def refuse(self, core: Core, site: int, what: str) -> None:
         """`what` is a name, or a whole sentence."""

@@ -61,3 +61,21 @@ def test_atomics(operation, expected):
     y = np.ones(8, np.float32)
     assert not ascendsim.run(kernel, y, block_dim=3).findings
     assert y.tolist() == [expected] * 8
+
+
+@pytest.mark.parametrize(
+    ("dtype", "nbytes", "message"),
+    [("float16", 32, "stores float, but the atomic add was set for half"), ("float32", 6, "splits a 4-byte element")],
+)
+def test_stores_that_mistake_their_type(dtype, nbytes, message):
+    def kernel(core, y):
+        local = core.buffer(np.float32, 8)
+        core.duplicate(local, 1, 8)
+        yield core.pipe_barrier(ALL)
+        core.set_atomic_add(dtype)
+        core.data_copy_pad(y, local, ascendsim.DataCopyExtParams(1, nbytes))
+        core.set_atomic_none()
+
+    (finding,) = ascendsim.run(kernel, np.zeros(8, np.float32)).findings
+    assert finding.severity == "warning"
+    assert message in finding.message

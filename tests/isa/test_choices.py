@@ -124,6 +124,7 @@ def test_gather_reads_only_what_its_offsets_name(on_ub):
 
     assert on_ub(body, np.zeros(2, "f4"), np.array([0, 28], np.uint32)).out.tolist() == [5, 5]
     on_ub(body, np.zeros(2, "f4"), np.array([0, 32], np.uint32), findings=["uninitialized"])
+    on_ub(body, np.zeros(2, "f4"), np.array([0, 64], np.uint32), findings=["uninitialized", "out-of-bounds"])
     ran = on_ub(body, np.zeros(2, "f4"), np.array([0, 1], np.uint32), findings=["misaligned"])
     assert ran.messages == ["Gather has the offset 1; offsets count bytes, so use multiples of 4"]
     on_ub(body, np.zeros(2, "f4"), np.array([0, 400_000], np.uint32), findings=["out-of-bounds", "uninitialized"])

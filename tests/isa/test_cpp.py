@@ -49,6 +49,9 @@ def test_forms_that_only_cpp_has(each_compiler, after):
         ReduceRepeat<ReduceType::MIN, float>(b, a, kept, 1, 1, 1, 8, ReduceOrder::ORDER_ONLY_VALUE);
         x.SetValue(64, b.GetValue(0) + kept + ScalarCast<float, int32_t, RoundMode::CAST_CEIL>(0.25f));
         LocalTensor<float> square = x[72]; square.SetSize(8); square = square * square;
+        LocalTensor<float> first = x[0], second = x[128]; first.SetSize(64);
+        LocalTensor<uint8_t> flags = b.ReinterpretCast<uint8_t>(); flags = first < second;
+        volatile half all = flags.GetValue(7); half copy = all; all = copy + half(1); x.SetValue(65, float(all));
         uint64_t to[16], from[16];
         for (int row = 0; row < 16; ++row) to[row] = a[8 * row].GetPhyAddr(), from[row] = x[128 + 8 * row].GetPhyAddr();
         TransDataTo5HD<float>(to, from, {});
@@ -58,7 +61,7 @@ def test_forms_that_only_cpp_has(each_compiler, after):
         x.SetValue(82, taken[1]);
     """)
     assert x[:4].tolist() == [0, -1, 2, -3]
-    assert x[[64, 79, 80, 81, 82]].tolist() == [-63 + 32 + 1, 79**2, 90, 91, 1]
+    assert x[[64, 65, 79, 80, 81, 82]].tolist() == [-63 + 32 + 1, 256, 79**2, 90, 91, 1]
     assert_array_equal(x[128:], np.arange(128, 256).reshape(16, 8).T.ravel())
 
 
@@ -114,7 +117,7 @@ def test_unmodelled_calls_compile_and_are_refused_only_when_reached(each_compile
         if (path == 1) Mmad(t, t, t, params), LoadData<half>(t, t, {0, 1, 1, 0, 0, false, 0});
         if (path == 2) product.SetTensorA(t), product.IterateAll<true>(t);
         if (path == 3) Neg(t, t, 8);
-        assert(path != 4, "path is %d", path);
+        assert(path != 4, "\\"path\\" is %d\\n", path);
     }""")
     assert ascendsim.run(kernel, 0).ok
     for path, text in enumerate(
@@ -122,7 +125,9 @@ def test_unmodelled_calls_compile_and_are_refused_only_when_reached(each_compile
     ):
         with pytest.raises(ascendsim.NotModelledError, match=f"kernel.cpp:{text}"):
             ascendsim.run(kernel, path)
-    with pytest.raises(ascendsim.KernelError, match=r"kernel.cpp:7: error: crash: .*assert\(path != 4\)"):
+    with pytest.raises(
+        ascendsim.KernelError, match=r"kernel.cpp:7: error: crash: .*assert\(path != 4\): \"path\" is 4"
+    ):
         ascendsim.run(kernel, 4)
 
 
@@ -155,3 +160,8 @@ def test_a_pool_of_the_users_own(compile_kernel):
     y = np.zeros(2, np.int32)
     ascendsim.run(kernel, y)
     assert y.tolist() == [96, 224]
+
+
+def test_a_repeat_count_that_the_chip_would_cut_short(compile_kernel):
+    with pytest.raises(ascendsim.KernelError, match="Abs has a repeat count of 256, but it must be from 0 to 255"):
+        ascendsim.run(compile_kernel(KERNEL % "Abs(x, x, 64, 256, {1, 1, 0, 0});"), np.zeros(256, np.float32))

@@ -221,4 +221,6 @@ def test_refused_operands(on_ub):
     ran = on_ub(lambda core, x: core.duplicate(x, 1, 128, 257, 1, 8), x, findings=["bad-operand"])
     assert ran.messages == ["Duplicate has a repeat count of 257, but it must be from 0 to 255"]
     on_ub(lambda core, x: core.duplicate(x, 1, 128, 1, 0, 8), x, findings=["bad-operand"])
+    ran = on_ub(lambda core, x: core.abs(x, x, 1, 2, UnaryRepeatParams(1, 1, 256, 8)), x, findings=["bad-operand"])
+    assert ran.messages == ["Abs has a dstRepStride of 256, but it must be from 0 to 255"]
     on_ub(lambda core, x: core.duplicate(x[4:], 1, 8), x, findings=["misaligned"])

@@ -14,6 +14,11 @@ template <int FRACTION> struct Float16 {
     constexpr Float16(T value) : val(nearest(double(value))) {}
     template <int OTHER> explicit constexpr Float16(Float16<OTHER> other) : val(nearest(float(other))) {}
 
+    // Templates, so that the class stays trivial.
+    template <int = 0> Float16(const volatile Float16& other) : val(other.val) {}
+    template <int = 0> void operator=(Float16 other) volatile { val = other.val; }
+    operator float() const volatile { return Float16(*this); }
+
     constexpr operator float() const
     {
         const uint64_t exponent = (val & 0x7FFF) >> FRACTION, fraction = val & ((1 << FRACTION) - 1);

@@ -14,7 +14,7 @@ enum event_t { EVENT_ID0, EVENT_ID1, EVENT_ID2, EVENT_ID3, EVENT_ID4, EVENT_ID5,
 #define ASCENDC_ASSERT(...)
 #define ASCENDC_DEBUG_ASSERT(...)
 #define KERNEL_LOG(...)
-#define ascendc_assert(condition, ...) TrapUnless(bool(condition), "assert(" #condition ")")
+#define ascendc_assert(condition, ...) TrapUnless(bool(condition), "assert(" #condition ")", ##__VA_ARGS__)
 #undef assert
 #define assert(...) ascendc_assert(__VA_ARGS__)
 #define REGIST_MATMUL_OBJ(...) AscendC::RefuseMatmul()
@@ -27,9 +27,24 @@ struct Any {
     template <typename... Anything> constexpr Any(const Anything&...) {}
     template <typename T> operator T() const { return T(); }
 };
+
+template <typename T> auto printable(T value)
+{
+    if constexpr (std::is_class_v<T>) return double(value);
+    else return value;
+}
+
+// The text goes as numbers, since it may hold any bytes.
+inline void trap(const char* cause) { ask("Trap", Items<uint8_t>{(const uint8_t*)cause, int(__builtin_strlen(cause) < 200 ? __builtin_strlen(cause) : 200)}); }
 }  // namespace ascendsim
 
-inline void TrapUnless(bool holds, const char* cause) { if (!holds) ascendsim::ask("Trap", cause); }
+inline void TrapUnless(bool holds, const char* cause) { if (!holds) ascendsim::trap(cause); }
+template <typename... Arguments> void TrapUnless(bool holds, const char* cause, const char* format, Arguments... arguments)
+{
+    char text[200];
+    const int used = holds ? 0 : __builtin_snprintf(text, 100, "%.96s: ", cause);
+    if (!holds) __builtin_snprintf(text + used, sizeof text - used, format, ascendsim::printable(arguments)...), ascendsim::trap(text);
+}
 inline void trap() { TrapUnless(false, "trap()"); }
 inline int64_t get_block_idx() { return block_idx; }
 inline int64_t get_block_num() { return block_num; }
@@ -51,6 +66,7 @@ template <typename T> T ReadGmByPassDCache(T* address)
 }
 template <typename T> void WriteGmByPassDCache(T* address, T value) { *(T*)ascendsim::touch("WriteGmByPassDCache", {-1}, int64_t(address), sizeof(T)) = value; }
 
+inline void Barrier() {}  // it binds only the compiler
 inline void Trap() { TrapUnless(false, "Trap()"); }
 constexpr int16_t GetDataBlockSizeInBytes() { return ONE_BLK_SIZE; }
 inline void GetArchVersion(uint32_t& version) { version = 0x220; }
@@ -64,15 +80,10 @@ inline int64_t GetSubBlockNum() { return 1; }
 inline int64_t GetTaskRatio() { return 1; }
 inline uint8_t* GetUserWorkspace(uint8_t* workspace) { return workspace; }
 
-template <typename T> auto printable(T value)
-{
-    if constexpr (std::is_class_v<T>) return double(value);
-    else return value;
-}
 template <typename... Arguments> void printf(const char* format, Arguments... arguments)
 {
     ascendsim::record("Print");
-    __builtin_printf(format, printable(arguments)...);
+    __builtin_printf(format, ascendsim::printable(arguments)...);
 }
 template <typename... Arguments> void PRINTF(const char* format, Arguments... arguments) { printf(format, arguments...); }
 }  // namespace AscendC

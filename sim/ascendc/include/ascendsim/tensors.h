@@ -71,6 +71,19 @@ public:
     Pending operator|(const LocalTensor& other) const { return {"Or/0", *this, other}; }
     template <int = 0> void operator=(const Pending& sum) { ascendsim::record(sum.form, *this, sum.a, sum.b, GetSize()); }
 
+    // Likewise dst = a < b, over the whole of a. The numbers are those of CMPMODE.
+    struct Test { int mode; const LocalTensor &a, &b; using Compared = T; };
+    Test operator<(const LocalTensor& other) const { return {0, *this, other}; }
+    Test operator>(const LocalTensor& other) const { return {1, *this, other}; }
+    Test operator==(const LocalTensor& other) const { return {2, *this, other}; }
+    Test operator<=(const LocalTensor& other) const { return {3, *this, other}; }
+    Test operator>=(const LocalTensor& other) const { return {4, *this, other}; }
+    Test operator!=(const LocalTensor& other) const { return {5, *this, other}; }
+    template <typename Other, typename = typename Other::Compared> void operator=(const Other& test)
+    {
+        ascendsim::record("Compare/0", *this, test.a, test.b, test.mode, test.a.GetSize());
+    }
+
 private:
     static int64_t bytes(int64_t count) { return count * ascendsim::bits_of<T> / 8; }
     TPosition position() const { return TPosition(address_.logicPos); }
