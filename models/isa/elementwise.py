@@ -72,13 +72,13 @@ def elementwise(
 
 
 def _relu(values: Array) -> Array:
-    return np.maximum(values, 0)  # type: ignore[no-any-return]
+    return np.maximum(values, 0)
 
 
 def _shift_left(values: Array, shift: Array) -> Array:
     """A signed number keeps its sign bit."""
     sign = values.dtype.type(np.iinfo(values.dtype).min)
-    return values << shift & ~sign | values & sign
+    return np.asarray(values << shift & ~sign | values & sign)
 
 
 elementwise("Add", BINARY, NUMBERS, np.add, accumulates=True)

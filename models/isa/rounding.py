@@ -46,7 +46,7 @@ def _directed(values: Array, nearest: Array, mode: int) -> Array:
     codes = nearest.view(f"u{nearest.dtype.itemsize}")
 
     def magnitude(of: Array) -> Array:
-        return np.abs(of.view(nearest.dtype).astype(np.float32).astype(wide))
+        return np.asarray(np.abs(of.view(nearest.dtype).astype(np.float32)), wide)
 
     exact = np.abs(values.astype(wide))
     inner = codes - (magnitude(codes) > exact)
