@@ -12,6 +12,7 @@ import pytest
 
 import ascendsim
 from ascendsim import InputError, NotModelledError
+from ascendsim.sim.ascendc.child import Child
 
 ENTRY = 'extern "C" __global__ __aicore__ void k'
 BIND = "template <class T> GlobalTensor<T> gm(GM_ADDR p) { GlobalTensor<T> t; t.SetGlobalBuffer((T*)p); return t; }"
@@ -181,12 +182,13 @@ def test_locations_lead_out_through_wrappers(compile_kernel, each_compiler):
         ("LocalTensor<float> unset; unset.SetValue(0, 1);", "queue-misuse"),
     ],
 )
-def test_a_kernel_that_dies_is_a_finding_at_its_line(compile_kernel, statement, kind):
+def test_a_kernel_that_dies_is_a_finding_at_its_line(compile_kernel, monkeypatch, statement, kind):
+    children, start = [], Child.__init__
+    monkeypatch.setattr(Child, "__init__", lambda child, *arguments: children.append(child) or start(child, *arguments))
     kernel = compile_kernel(f"{ENTRY}(__gm__ int* x) {{\n{statement}\n}}")
     result = ascendsim.run(kernel, np.zeros(2, np.int32), strict=False, patience_s=0.5)
     assert faults(result) == [(kind, 2)]
-    with pytest.raises(ChildProcessError):
-        os.waitpid(-1, os.WNOHANG)
+    assert [child.process.returncode is not None for child in children] == [True]
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
