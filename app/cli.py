@@ -15,6 +15,8 @@ from ascendsim.models.errors import InputError
 def main(argv: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
+    # The simulator does no linear algebra, and a pool of idle BLAS threads doubles the cost of importing numpy.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     args = argparse.Namespace()
     try:
         args = parse(sys.argv[1:] if argv is None else list(argv))

@@ -56,7 +56,7 @@ CASES = [
     Case("whole program", "run examples/program/histogram.asc"),
     Case("scalar-heavy Python", "run pack_v2 -p n=4000000"),
     Case("Many timing-only Python, with all of --out", python(*MANY) + QUICK + " --out {scratch}/out", repeats=1),
-    Case("validate", "validate", repeats=1),
+    Case("validate --quick", "validate --quick", repeats=1),
 ]
 
 

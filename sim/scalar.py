@@ -46,9 +46,7 @@ class ScalarUnit:
             if touch.op == _UNCACHED_READ:  # its purpose is to see other cores' writes, even if it sees one at once
                 self._polling_sites.add(touch.site)
             if touch.buffer is None:
-                is_cached = touch.op not in (_UNCACHED_READ, _UNCACHED_WRITE)
-                lines = list(footprint.lines(self.cache.line_bytes)) if is_cached else []
-                if misses := len(lines) - len(self.cache.fetch(lines, None)):
+                if touch.op not in (_UNCACHED_READ, _UNCACHED_WRITE) and (misses := self._misses(footprint)):
                     yield scalar_call("DataCacheMiss", "gm_miss", misses), touch.site, None
                 operand, footprint = footprint.address, footprint._replace(address=0)
             key = touch.op, touch.buffer, footprint, count

@@ -49,10 +49,6 @@ class Plan:
     kernel: KernelBuild
     notes: list[str]
 
-    @property
-    def input_bytes(self) -> int:
-        return sum(array.nbytes for argument in self.inputs.values() for array in arrays_of(argument))
-
     def describe(self) -> str:
         """For example:
 

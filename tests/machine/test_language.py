@@ -101,6 +101,17 @@ def test_an_exception_is_a_crash_at_the_lines_that_led_to_it():
     assert "core.add cannot take (int, int); it takes (dst, src0, src1, count" in finding.message
 
 
+def test_fetch_event_id_avoids_the_ids_that_queues_hold():
+    def kernel(core, seen):
+        queue = core.queue(VECIN, 1, 32)
+        yield queue.enque((yield queue.alloc_tensor(np.float32)))
+        core.set_value(seen, 0, core.fetch_event_id(MTE2, V))
+        yield queue.deque()
+        core.set_value(seen, 1, core.fetch_event_id(MTE2, V))
+
+    assert ascendsim.run(kernel, np.full(2, 9), expect={"seen": [1, 0]}).verified
+
+
 def test_an_unknown_call_is_refused_by_name():
     with pytest.raises(
         ascendsim.NotModelledError, match=r"test_language.py:\d+: core.data_cpy .* did you mean 'data_copy'"
