@@ -147,7 +147,7 @@ class Effects:
             operand = allocation.data[offset:]
         if checks:
             checks.run(instruction, index, operand, clock)
-            if instruction.stores and instruction.pipe and allocation:
+            if instruction.stores and allocation:
                 checks.gm.stored(instruction, allocation, operand)
         elif instruction.compute:
             instruction.compute(self._ub, operand)

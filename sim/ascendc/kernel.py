@@ -44,8 +44,8 @@ def load(
 ) -> "Kernel":
     """Compile Ascend C source. `entry` may carry template arguments; `prelude` is C++ that goes before the source."""
     source = Source.read(path, defines or {}, include_dirs, prelude, own_main=False)
-    entries = {one.name: one for one in source.entries}
     name, bracket, template_arguments = (entry or "").partition("<")
+    entries = {one.name: one for one in sorted(source.entries, key=lambda one: one.is_template == bool(bracket))}
     name = name.strip().rpartition("::")[2]
     if not entries:
         raise InputError(f"{path}: no __global__ function is defined here")

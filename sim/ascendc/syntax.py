@@ -39,7 +39,7 @@ def rewrite(text: str, rename: bool) -> tuple[str, list[Entry]]:
     code = masked(text)
     launches = _launch_edits(text, code, drop=rename)
     edits = launches + [(word.start(), word.end(), "\n" * word[0].count("\n")) for word in _KEYWORDS.finditer(code)]
-    entries: dict[str, Entry] = {}
+    entries: dict[tuple[str, bool], Entry] = {}
     for keyword in re.finditer(r"\b__global__\b", code):
         declarator = _DECLARATOR.search(code, keyword.end(), keyword.end() + 2000)
         while declarator and not re.search(r"\bvoid\b", code[max(keyword.start() - 16, 0) : declarator.start()]):
@@ -47,17 +47,18 @@ def rewrite(text: str, rename: bool) -> tuple[str, list[Entry]]:
         close = _closing(code, declarator.end() - 1) if declarator else None
         if declarator is None or close is None:
             continue
-        name = declarator[1]
-        if rename:
-            edits.append((declarator.start(), declarator.start(), "ascendsim_"))
+        head = code[max(code.rfind(mark, 0, keyword.start()) for mark in ";{}") + 1 : declarator.start()]
+        name, is_template = declarator[1], re.search(r"\btemplate\b", head) is not None
+        # A source may have a template and a plain entry of one name, and the address of either must be unambiguous.
+        renaming = f"ascendsim_{'template_' * is_template}" if rename else ""
+        edits.append((declarator.start(), declarator.start(), renaming))
         if body := re.compile(r"\s*\{").match(code, close + 1):
-            head = code[max(code.rfind(mark, 0, keyword.start()) for mark in ";{}") + 1 : declarator.start()]
             if kind := re.search(r"__cube__|__mix__\s*\(\s*[1-9][^()]*\)", head):
                 edits.append(
                     (body.end(), body.end(), f'ascendsim::record("TaskType", "{"".join(kind[0].split())}", true);')
                 )
-            prefix = _namespace(code, keyword.start()) + ("ascendsim_" if rename else "")
-            entries[name] = Entry(name, prefix, _parameters(code[declarator.end() : close]), "template" in head)
+            prefix = _namespace(code, keyword.start()) + renaming
+            entries[name, is_template] = Entry(name, prefix, _parameters(code[declarator.end() : close]), is_template)
     pieces, done = [], 0
     for start, end, replacement in sorted(edits):
         if start >= done:

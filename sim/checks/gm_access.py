@@ -1,5 +1,6 @@
 """A block's accesses to GM: checked for bounds at once, and logged for the search for races at the end."""
 
+import zlib
 from collections import defaultdict
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
@@ -17,7 +18,6 @@ if TYPE_CHECKING:
     from ascendsim.sim.machine import Machine
 
 NEVER = 1 << 62
-_DIGESTED_BYTES = 1 << 14
 
 
 @dataclass(slots=True, eq=False)
@@ -32,7 +32,7 @@ class GmAccess:
     # The index at which others can see it. For a scalar write, that is the flush of its cache line.
     visible_at: int
     cached_clock: Clock | None = None  # for a scalar read served by the cache: the clock when the line was fetched
-    digest: int | None = None  # of what a small store wrote
+    digest: int | None = None  # of what a contiguous store wrote
 
 
 def precedes(first: GmAccess, index: int, second: GmAccess, clock: Clock) -> bool:
@@ -73,13 +73,8 @@ class GmAccesses:
     def stored(self, instruction: Instruction, allocation: Allocation, gm: Array) -> None:
         """Note what the latest access wrote: cores that all clear one place race, but cannot change the outcome."""
         log = self._log[allocation]
-        if (
-            log
-            and log[-1].instruction is instruction
-            and instruction.gm_end <= _DIGESTED_BYTES
-            and not instruction.atomic
-        ):
-            log[-1].digest = hash(gm[: instruction.gm_end].tobytes())
+        if log and log[-1].instruction is instruction and log[-1].footprint.is_contiguous and not instruction.atomic:
+            log[-1].digest = zlib.crc32(gm[: instruction.gm_end].data)
 
     def flush(self, index: int, address: int | None) -> None:
         """Write back and forget one line of the scalar cache, or all of them."""

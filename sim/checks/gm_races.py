@@ -81,7 +81,7 @@ class _Judge:
         sites = self._sites(first, second)
         severity = "warning"
         if not precedes(first, first.index, second, second.clock):
-            is_same = first.digest is not None and (first.digest, first.offset) == (second.digest, second.offset)
+            is_same = _write_the_same(first, second)
             severity = "warning" if is_same else "error"
             problem = "nothing orders them" + ", though they write the same values" * is_same + "; "
             if first.block == second.block:
@@ -103,7 +103,7 @@ class _Judge:
 
     def same_line(self, first: GmAccess, second: GmAccess, offset: int, line_bytes: int) -> None:
         one_core = first.block == second.block
-        if one_core and first.instruction.pipe == second.instruction.pipe:
+        if (one_core and first.instruction.pipe == second.instruction.pipe) or _write_the_same(first, second):
             return
         if precedes(first, first.visible_at, second, second.clock) or self._handovers.excuse(first, second):
             return
@@ -127,6 +127,10 @@ class _Judge:
 
     def _sites(self, first: GmAccess, second: GmAccess) -> list[int]:
         return [self._program[access.block].sites[access.index] for access in (second, first)]
+
+
+def _write_the_same(first: GmAccess, second: GmAccess) -> bool:
+    return first.digest is not None and (first.digest, first.offset) == (second.digest, second.offset)
 
 
 def _verb(access: GmAccess) -> str:

@@ -78,6 +78,12 @@ def test_entries_in_macros_namespaces_and_templates(compile_kernel):
             compile_kernel(text, entry=entry)
 
 
+@pytest.mark.parametrize(("entry", "value"), [("k<4>", 4), ("k", 1)])
+def test_a_template_and_a_plain_entry_may_share_a_name(compile_kernel, entry, value):
+    text = f"template <int N> __global__ __aicore__ void k(int* out) {{ *out = N; }} {ENTRY}(int* out) {{ *out = 1; }}"
+    assert ascendsim.run(compile_kernel(text, entry=entry), np.zeros(1, np.int32), expect={"out": value}).verified
+
+
 def test_the_registered_tiling_is_read_at_a_cost(compile_kernel):
     kernel = compile_kernel(
         f"""struct Plan {{ uint32_t a, b; }};
