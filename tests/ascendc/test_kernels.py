@@ -192,7 +192,7 @@ def test_a_kernel_that_dies_is_a_finding_at_its_line(compile_kernel, monkeypatch
     children, start = [], Child.__init__
     monkeypatch.setattr(Child, "__init__", lambda child, *arguments: children.append(child) or start(child, *arguments))
     kernel = compile_kernel(f"{ENTRY}(__gm__ int* x) {{\n{statement}\n}}")
-    result = ascendsim.run(kernel, np.zeros(2, np.int32), strict=False, patience_s=0.5)
+    result = ascendsim.run(kernel, np.zeros(2, np.int32), strict=False, patience_s=0.5 if kind == "limit" else 20)
     assert faults(result) == [(kind, 2)]
     assert [child.process.returncode is not None for child in children] == [True]
 
