@@ -1,5 +1,6 @@
 """The memory of a launch: GM allocations and each core's UB."""
 
+import ctypes
 import mmap
 import os
 from dataclasses import dataclass
@@ -12,6 +13,7 @@ from ascendsim.models.errors import InputError
 from ascendsim.models.footprint import BLOCK_BYTES, align_up
 from ascendsim.models.tensors import UB_BACKING_BYTES
 
+_CLOSE_ON_EXEC = 1
 _PAGE_BYTES = 1 << 16  # a multiple of every common page size
 
 
@@ -37,7 +39,8 @@ class Arena:
     """With `shared`, all of it lies in one anonymous file that a child process can map, and that vanishes with us."""
 
     def __init__(self, cores: int, shared: bool) -> None:
-        self.fd = os.memfd_create("ascendsim") if shared else None
+        # Through libc, since conda's Python is built without os.memfd_create.
+        self.fd: int | None = ctypes.CDLL(None).memfd_create(b"ascendsim", _CLOSE_ON_EXEC) if shared else None
         self._file_bytes = 0
         self.ub = self._reserve(cores * UB_BACKING_BYTES).reshape(cores, UB_BACKING_BYTES)
         self.allocations: dict[int, Allocation] = {}  # by window

@@ -96,7 +96,7 @@ def _timeline_data(run: Run, slices: drawn.Slices, sources: Sources, anchor: Any
     """Slices that differ only in time share one entry of `kinds`, which holds what their hover text says."""
     trace, locations = run.trace, site_locations(run)
     # Row -1, for a slice that is no instruction or a wait that has no set, finds the extra entry at the end.
-    op, site, end = np.append(trace.op, len(trace.ops)), np.append(trace.site, 0), np.append(trace.end, np.nan)
+    op, site, end = np.append(trace.op, [len(trace.ops)]), np.append(trace.site, [0]), np.append(trace.end, np.nan)
     sets = np.append(matching_sets(run), -1)[slices.row]
     shape = len(trace.ops) + 1, len(locations), len(locations), len(drawn.LOOKS)
     keys = np.ravel_multi_index((op[slices.row], site[slices.row], site[sets], slices.look), shape)

@@ -3,6 +3,7 @@
 import functools
 import hashlib
 import os
+import platform
 import re
 import shutil
 import subprocess
@@ -52,6 +53,8 @@ class CompileError(InputError):
 
 def compiler() -> str:
     """The path of $CXX, or else of the first C++ compiler on the PATH."""
+    if platform.system() != "Linux":
+        raise InputError("Ascend C kernels run only on Linux, or under WSL; Python kernels need neither")
     names = [os.environ["CXX"]] if os.environ.get("CXX") else ["c++", "g++", "clang++"]
     for name in names:
         if path := shutil.which(name):
