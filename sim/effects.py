@@ -4,7 +4,7 @@ That order is program order, except that work behind a wait whose flag is not ye
 """
 
 from collections import defaultdict, deque
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -135,20 +135,25 @@ class Effects:
                 self._clocks[pipe] = tuple(map(max, self._clocks[pipe], clock))
 
     def _work(self, instruction: Instruction, index: int) -> None:
-        operand, checks, clock = self._program.operands[index], self.checks, self._clocks[instruction.pipe]
-        if instruction.gm:
-            allocation = self._allocations.get(operand >> WINDOW_BITS)
-            offset = operand - allocation.address if allocation else -1
-            if checks:
-                checks.gm.access(instruction, index, operand, allocation, clock)
-            if allocation is None or not 0 <= offset <= allocation.data.size - instruction.gm_end:
-                self._stray(instruction, index, allocation.data if allocation else self._ub[:0], offset)
-                return
-            operand = allocation.data[offset:]
+        operand, checks = self._program.operands[index], self.checks
+        if not instruction.gm:
+            self._compute(instruction, index, operand)
+            return
+        allocation = self._allocations.get(operand >> WINDOW_BITS)
+        offset = operand - allocation.address if allocation else -1
         if checks:
-            checks.run(instruction, index, operand, clock)
-            if instruction.stores and allocation:
-                checks.gm.stored(instruction, allocation, operand)
+            checks.gm.access(instruction, index, operand, allocation, self._clocks[instruction.pipe])
+        if allocation is None or not 0 <= offset <= allocation.data.size - instruction.gm_end:
+            self._stray(instruction, index, allocation.data if allocation else self._ub[:0], offset)
+            return
+        gm = allocation.data[offset:]
+        self._compute(instruction, index, gm)
+        if checks and instruction.stores:
+            checks.gm.stored(instruction, allocation, gm)
+
+    def _compute(self, instruction: Instruction, index: int, operand: Any) -> None:
+        if self.checks:
+            self.checks.run(instruction, index, operand, self._clocks[instruction.pipe])
         elif instruction.compute:
             instruction.compute(self._ub, operand)
 
@@ -160,9 +165,6 @@ class Effects:
         inside = data[max(offset, 0) : max(offset + stand_in.size, 0)]
         window = stand_in[max(-offset, 0) :][: inside.size]
         window[:] = inside
-        if self.checks:
-            self.checks.run(instruction, index, stand_in, self._clocks[instruction.pipe])
-        elif instruction.compute:
-            instruction.compute(self._ub, stand_in)
+        self._compute(instruction, index, stand_in)
         if instruction.stores:
             inside[:] = window

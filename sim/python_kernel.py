@@ -83,9 +83,7 @@ class PythonKernel:
             core.machine.overdue_site = _site_of_error(core, stop)
             raise
         except InputError as error:
-            site = _site_of_error(core, error)
-            place = "".join(f"{location}: " for location in core.machine.sites.stacks()[site][:1])
-            raise type(error)(f"{place}{error}") from None
+            raise core.machine.sites.placed(error, _site_of_error(core, error)) from None
         except Exception as error:
             raise core.stop(
                 "crash", f"the kernel raised {type(error).__name__}: {error}", _site_of_error(core, error)

@@ -3,6 +3,8 @@
 from collections.abc import Callable, Hashable, Sequence
 from typing import Any, NamedTuple
 
+from ascendsim.models.errors import InputError
+
 
 class Location(NamedTuple):
     file: str
@@ -26,6 +28,11 @@ class Sites:
 
     def number(self, frames: Hashable) -> int:
         return self._numbers.setdefault(frames, len(self._numbers) + 1)
+
+    def placed(self, error: InputError, site: int) -> InputError:
+        """The same error, with its message starting at the site's line."""
+        place = "".join(f"{location}: " for location in self.stacks()[site][:1])
+        return type(error)(f"{place}{error}")
 
     def stacks(self) -> list[Stack]:
         """The stack of each site."""

@@ -92,8 +92,7 @@ class Replay:
             for number in words:
                 answer = handlers[number](core, words)
         except InputError as error:
-            place = "".join(f"{at}: " for at in self._machine.sites.stacks()[self._sites.get(number, 0)][:1])
-            raise type(error)(f"{place}{error}") from None
+            raise self._machine.sites.placed(error, self._sites.get(number, 0)) from None
         except NotSetUp:
             message = "this tensor or queue was never set up; call InitBuffer, and then AllocTensor or Get"
             raise core.stop("queue-misuse", message, self._sites[number]) from None
